@@ -1,0 +1,1 @@
+"""Finding the entities that a mention could name."""

@@ -1,0 +1,1 @@
+"""Measuring a linker, and the audit sample that keeps the live curve honest."""

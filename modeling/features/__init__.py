@@ -1,0 +1,1 @@
+"""What the models know about a mention, an entity and the two together."""
