@@ -1,0 +1,1 @@
+"""The HTML pages: validate, call a service, render."""
