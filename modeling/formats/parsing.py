@@ -27,14 +27,15 @@ class Rules:
 def parse_entity(record: dict[str, Any]) -> Entity:
     id = values.identifier(values.required(record, "id"), '"id"')
     name = values.string(values.required(record, "name"), '"name"', MAX_NAME_LENGTH).strip()
-    if not name:
-        raise InputError(f"the entity {shown(id)} has a blank name")
+    aliases = values.names(record.get("aliases"), '"aliases"')
+    if not name and not aliases:
+        raise InputError(f"the entity {shown(id)} has a blank name and no alias to stand in for it")
     description = record.get("description")
     return Entity(
         id=id,
-        name=name,
+        name=name or aliases[0],
         description="" if description is None else values.string(description, '"description"').strip(),
-        aliases=values.names(record.get("aliases"), '"aliases"'),
+        aliases=aliases,
         types=values.names(record.get("types"), '"types"'),
         popularity=values.amount(record.get("popularity"), '"popularity"'),
         proposed=values.flag(record.get("proposed"), '"proposed"'),
@@ -88,7 +89,7 @@ def parse_mention(record: object, text: str, rules: Rules) -> Mention:
 def _check_span(text: str, start: int, end: int, stated: object) -> None:
     if start < 0 or max(start, end) > len(text):
         raise InputError(
-            f"the offsets {shown(start)}–{shown(end)} lie outside the text, which has {len(text):,} characters"
+            f"the offsets {shown(start)}–{shown(end)} lie outside the text of {len(text):,} characters"
         )
     if end <= start:
         raise InputError(f'the span {start}–{shown(end)} is empty: "end" must be greater than "start"')
