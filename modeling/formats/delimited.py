@@ -28,7 +28,7 @@ _DOCUMENT_HEADINGS = {
     "start": ("start", "startoffset", "startchar", "begin"),
     "end": ("end", "endoffset", "endchar", "stop"),
     "mention": ("mention", "mentiontext", "surface"),
-    "entity": ("entity", "entities", "entityid", "kbid"),
+    "entity": ("entity", "entities", "entityid", "kbid", "label"),
 }
 
 Rows = list[tuple[int, list[str]]]
@@ -68,6 +68,8 @@ def documents(data: bytes, rules: Rules) -> Iterator[tuple[int, Document]]:
             "text": _agreed(table, rows, "text", exact=True),
             "role": _agreed(table, rows, "role").lower() or None,
         }
+        if not record["text"]:
+            raise LineError(line, f"the document {shown(id)} has no text")
         with at_line(line):
             extra = {} if _has_mention(table, cells) else _other_cells(table, cells)
             document = parse_document(extra | record | {"mentions": None}, rules)
@@ -144,11 +146,7 @@ def _other_cells(table: Table, cells: list[str]) -> dict[str, Any]:
 
 def _mention(table: Table, cells: list[str], rules: Rules) -> dict[str, Any]:
     record = _other_cells(table, cells)
-    for field in ("start", "end"):
-        cell = _cell(table, cells, field).strip()
-        if not re.fullmatch(r"[-+]?\d{1,20}([.,]0{1,2})?", cell):
-            raise InputError(f'a mention needs a whole number in the column "{field}", not {shown(cell)}')
-        record[field] = int(re.split("[.,]", cell)[0])
+    record |= {field: _cell(table, cells, field) for field in ("start", "end")}
     if stated := _cell(table, cells, "mention").strip():
         record["text"] = stated
 

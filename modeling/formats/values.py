@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 from modeling.errors import InputError
@@ -61,6 +62,7 @@ def flag(value: object, what: str) -> bool:
 
 
 def offset(value: object, what: str) -> int:
+    value = _unquoted(value)
     if type(value) is float and value.is_integer():
         value = int(value)
     if type(value) is not int:
@@ -71,6 +73,7 @@ def offset(value: object, what: str) -> int:
 def amount(value: Any, what: str, most: float = sys.float_info.max) -> float | None:
     if value is None:
         return None
+    value = _unquoted(value)
     if type(value) not in (float, int) or not 0 <= value <= most:
         bounds = "of 0 or more" if most == sys.float_info.max else f"from 0 to {most:g}"
         raise InputError(f"{what} must be a finite number {bounds}, not {shown(value)}")
@@ -83,6 +86,14 @@ def other_keys(record: dict[str, Any], understood: frozenset[str]) -> dict[str, 
     for key, value in extra.items():
         _check_storable(value, shown(string(key, "a key")), MAX_NESTING)
     return extra
+
+
+def _unquoted(value: object) -> Any:
+    """The number in a cell or a JSON string. "1.200" is left alone: its point may mark thousands."""
+    if isinstance(value, str) and not re.fullmatch(r"\s*[1-9]\d{0,2}\.\d{3}\s*", value):
+        with suppress(ValueError):
+            return float(value)
+    return value
 
 
 def _check_storable(value: object, what: str, levels: int) -> None:

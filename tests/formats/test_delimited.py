@@ -1,0 +1,111 @@
+import pytest
+
+from modeling.errors import InputError
+from modeling.formats import read_documents, read_kb
+from modeling.records import NIL, Document, Entity, Label, Mention
+
+KB = "id,name,description,aliases,types,popularity\n007,Besançon,A city,Vesontio|B,city,1200\n1E5,Café,,,,\n"
+ENTITIES = [Entity("007", "Besançon", "A city", ("Vesontio", "B"), ("city",), 1200), Entity("1E5", "Café")]
+SAVED_AS = {
+    "clean": KB,
+    "byte-order mark": KB.encode("utf-8-sig"),
+    "Windows-1252": KB.encode("cp1252"),
+    "UTF-16 with tabs": KB.replace(",", "\t").encode("utf-16"),
+    "semicolons": "sep=;\r\n" + KB.replace(",", ";").replace("\n", "\r\n"),
+    "old Mac line ends": KB.replace("\n", "\r"),
+    "title": 'Our "best, places\n\n' + KB,
+    "untidy headings": KB.replace("id,name", "Entity ID,Name ").replace("aliases", "Synonyms"),
+    "padding": KB.replace(",", ", ").replace("A city", '"A city"'),
+    "blank rows": KB.replace("\n", "\n\n,,,,,\n"),
+    "trailing delimiters": KB.replace("\n", ",,\n"),
+    "short rows": KB.replace(",,,,", ""),
+    "joined to itself": KB + KB,
+    "a row for each alias": KB.replace("Vesontio|B", "Vesontio") + "007,,,B,city,\n",
+    "a row for each name": KB.replace("Vesontio|B", "") + "007,Vesontio\n007,B,A city\n",
+    "a column for each alias": KB.replace("aliases", "Alias 1,Alias 2").replace("|", ","),
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_a_kb_reads_the_same_however_it_was_saved(saved, how):
+    assert read_kb(saved("kb.csv", SAVED_AS[how])) == ENTITIES
+
+
+def test_a_quote_in_an_unquoted_tab_separated_file_is_text(saved):
+    assert read_kb(saved("kb.tsv", 'id\tname\n1\t"Big" Ben\n')) == [Entity("1", '"Big" Ben')]
+
+
+@pytest.mark.parametrize(
+    ("cell", "number"),
+    [("1,200", 1200), ("1.234.567", 1234567), ("1 200", 1200), ("1.234,5", 1234.5), ("0,125", 0.125)],
+)
+def test_popularity_is_read_in_either_convention(saved, cell, number):
+    [entity] = read_kb(saved("kb.csv", f'id,name,popularity\n1,x,"{cell}"'))
+    assert entity.popularity == number
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Q1,Paris\n", 'line 1: found no header row with the columns "id" and "name"'),
+        ("id,name,Name\n", "line 1: two columns are headed"),
+        ("id,name\n1,Paris, Texas\n", "line 2: the row has 3 cells"),
+        ('id,name\n1,"a\nb"\n2,"Paris\n3,Rome\n', "line 4: a quoted cell is not closed"),
+        ("id,name\n1,Paris\n,Rome\n", "line 3: the id is blank"),
+        ("id,name\n1,\n", 'line 2: the entity "1" has a blank name'),
+        (KB + "007,Bond,A spy\n", 'line 4: the id "007" is a duplicate of line 2, but with a different desc'),
+        ("id,name,popularity\n1,x,high\n", 'line 2: the popularity must be a number, not "high"'),
+        ("id;name;popularity\n1;x;1.200\n", 'line 2: the popularity "1.200" is ambiguous'),
+    ],
+)
+def test_a_bad_kb_is_refused_with_its_line_and_cause(saved, content, message):
+    with pytest.raises(InputError) as error:
+        read_kb(saved("kb.csv", content))
+    assert f"kb.csv, {message}" in str(error.value)
+
+
+def test_the_rows_of_a_document_become_its_mentions(saved):
+    rows = (
+        'id,text,start,end,entity,note\nd1," a\r\nb c d",1,2,007,sure\nd1,,4,5,NIL\n'
+        "d2,none here,,,,seen\nd1,,6.0,7.0,007|1E5\nd1,,8,9\n"
+    )
+    mentions = (
+        Mention(1, 2, Label(("007",)), extra={"note": "sure"}),
+        Mention(4, 5, NIL),
+        Mention(6, 7, Label(("007", "1E5"))),
+        Mention(8, 9),
+    )
+    assert read_documents(saved("d.csv", rows), known={"007", "1E5"}) == [
+        Document("d1", " a\r\nb c d", mentions),
+        Document("d2", "none here", (), extra={"note": "seen"}),
+    ]
+
+
+def test_a_long_document_without_offsets_is_left_for_detection(saved):
+    text = "word " * 400_000
+    assert read_documents(saved("d.csv", f"id,text\n1,{text}"), role="test") == [
+        Document("1", text, None, "test")
+    ]
+
+
+def test_an_entity_whose_id_is_nil_stays_that_entity(saved):
+    [document] = read_documents(saved("d.csv", "id,text,start,end,entity\nd,Nile,0,4,NIL"), known={"NIL"})
+    assert document.mentions[0].label == Label(("NIL",))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("d,Paris Texas,0,5,", "duplicate"),
+        ("d,Rome,0,4,", "different text"),
+        ("d,,6,99,", "outside the text"),
+        ("d,,6,,", '"end" must be a whole number'),
+        ("d,,1.000,1.005,", '"start" must be a whole number'),
+        ("Total: 1 row", "has no text"),
+        ("d,,6,11,Q9", "unknown"),
+    ],
+)
+def test_a_bad_mention_is_refused_with_its_own_line(saved, row, cause):
+    path = saved("d.csv", f"id,text,start,end,entity\nd,Paris Texas,0,5,Q1\n{row}")
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        read_documents(path, known={"Q1"})
