@@ -1,5 +1,26 @@
 """Addresses of the pages."""
 
-from django.urls import URLPattern
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+from annotator.web import accounts, projects
+
+project_patterns = [
+    path("", projects.home, name="project"),
+    path("label/", projects.label, name="label"),
+    path("dashboard/", projects.dashboard, name="dashboard"),
+    path("data/", projects.admin_page, {"template": "web/data.html"}, name="data"),
+    path("members/", projects.admin_page, {"template": "web/members.html"}, name="members"),
+    path("export/", projects.admin_page, {"template": "web/export.html"}, name="export"),
+    path("settings/", projects.settings, name="settings"),
+]
+
+urlpatterns = [
+    path("", projects.index, name="projects"),
+    path("projects/new/", projects.new, name="new-project"),
+    path("projects/<int:project_id>/", include(project_patterns)),
+    path("setup/<str:token>/", accounts.first_admin, name="first-admin"),
+    path("sign-in/", accounts.SignInView.as_view(), name="login"),
+    path("sign-out/", LogoutView.as_view(), name="logout"),
+    path("account/", accounts.AccountView.as_view(), name="account"),
+]

@@ -9,7 +9,10 @@ from modeling.settings import LANGUAGES
 
 WORDS = {
     "auto": ("Let Tightlink choose", "Recommended."),
-    "cross-product": ("Spread over different contexts", "Covers the most pairs of context and description words."),
+    "cross-product": (
+        "Spread over different contexts",
+        "Covers the most pairs of context and description words.",
+    ),
     "dense": ("Spread over different meanings", "Takes one mention from each group of similar ones."),
     "candidates": ("Spread over different entities", "Covers the most candidates."),
     "random": ("At random", "For comparison."),
@@ -18,9 +21,15 @@ WORDS = {
     "scaled": ("As far as the labels bear it out", "Recommended."),
     "published": ("At full strength", "As published, for comparison. It favours long descriptions."),
     "off": ("Do not guess", ""),
-    "overall": ("All mentions", "All mentions count, and “not in the knowledge base” is an answer like any other."),
+    "overall": (
+        "All mentions",
+        "All mentions count, and “not in the knowledge base” is an answer like any other.",
+    ),
     "in_kb": ("In the knowledge base", "Only mentions whose entity is in the knowledge base count."),
-    "sha": ("Less obvious", "Only mentions whose most obvious candidate is wrong count (overshadowed, or Sha)."),
+    "sha": (
+        "Less obvious",
+        "Only mentions whose most obvious candidate is wrong count (overshadowed, or Sha).",
+    ),
     "top": ("Obvious", "Only mentions whose most obvious candidate is right count (Top)."),
 }
 

@@ -64,7 +64,7 @@ async function undo() {
     const turn = await api("POST", `${project}undo/`);
     clearProblem();
     byId("save-state").textContent = "";
-    byId("last-answer").textContent = "Reopened. Answering again is free.";
+    byId("last-answer").textContent = "Your last answer is withdrawn.";
     await present(turn);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
