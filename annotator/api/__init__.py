@@ -1,0 +1,1 @@
+"""The REST API: validate, call a service, render."""

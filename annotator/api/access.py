@@ -1,0 +1,50 @@
+"""Who is calling, and what they may see. To an outsider, a project does not exist."""
+
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.shortcuts import get_object_or_404
+from rest_framework import authentication
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.request import Request
+
+from annotator.jobs.models import Job
+from annotator.projects.accounts import user_of_token
+from annotator.projects.models import Project, Role
+from annotator.projects.services import role_of, visible_projects
+
+
+class TokenAuthentication(authentication.TokenAuthentication):
+    """DRF's `Authorization: Token …` header, checked against hashed tokens."""
+
+    def authenticate_credentials(self, key: str) -> tuple[User, Any]:
+        user = user_of_token(key)
+        if user is None:
+            raise AuthenticationFailed("This token is not valid.")
+        return user, None
+
+
+def caller(request: Request) -> User:
+    return cast(User, request.user)
+
+
+def member_project(request: Request, project_id: int) -> Project:
+    return get_object_or_404(visible_projects(caller(request)), pk=project_id)
+
+
+def admin_project(request: Request, project_id: int) -> Project:
+    project = member_project(request, project_id)
+    _require_admin(request, project)
+    return project
+
+
+def admin_job(request: Request, job_id: int) -> Job:
+    job = get_object_or_404(Job, pk=job_id, project__in=visible_projects(caller(request)))
+    assert job.project
+    _require_admin(request, job.project)
+    return job
+
+
+def _require_admin(request: Request, project: Project) -> None:
+    if role_of(caller(request), project) != Role.ADMIN:
+        raise PermissionDenied("Only an admin of this project can do that.")

@@ -1,0 +1,179 @@
+"""Jobs, and the uploads and exports that start them."""
+
+from typing import Any, get_args
+
+from django.conf import settings
+from django.http import FileResponse, Http404
+from django.urls import reverse
+from django.utils.text import slugify
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from annotator.api.access import admin_job, admin_project
+from annotator.api.errors import TooLarge
+from annotator.corpus import services as corpus
+from annotator.jobs import services
+from annotator.jobs.models import Job, Kind
+from annotator.training.services import start_export
+from modeling.records import Role
+
+LISTED_JOBS = 500
+
+
+class JobSerializer(serializers.ModelSerializer):
+    title = serializers.CharField(source="get_kind_display")
+    name = serializers.CharField(source="arguments.name", allow_null=True, help_text="An import's file.")
+    error = serializers.CharField(allow_null=True)
+    result = serializers.JSONField(allow_null=True)
+    retryable = serializers.BooleanField()
+    download = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Job
+        fields = (
+            *(
+                "id",
+                "kind",
+                "title",
+                "name",
+                "state",
+                "progress",
+                "step",
+                "error",
+                "result",
+                "retryable",
+                "download",
+            ),
+            *("created_at", "started_at", "finished_at"),
+        )
+
+    def get_download(self, job: Job) -> str | None:
+        if not job.output:
+            return None
+        return self.context["request"].build_absolute_uri(reverse("api:download", args=[job.pk]))
+
+
+class StartedSerializer(serializers.Serializer):
+    job = serializers.IntegerField()
+
+
+def _started(job: Job) -> Response:
+    return Response({"job": job.pk}, status=202)
+
+
+def _render(request: Request, job: Job) -> Response:
+    job.refresh_from_db()
+    return Response(JobSerializer(job, context={"request": request}).data)
+
+
+class JobFilterSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(Kind.choices, required=False)
+
+
+class JobsView(APIView):
+    @extend_schema(parameters=[JobFilterSerializer], responses=JobSerializer(many=True))
+    def get(self, request: Request, project_id: int) -> Response:
+        """The project's last 500 jobs, newest first."""
+        project = admin_project(request, project_id)
+        query = JobFilterSerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        jobs = project.jobs.filter(**query.validated_data).order_by("-id")[:LISTED_JOBS]
+        return Response(JobSerializer(jobs, many=True, context={"request": request}).data)
+
+
+class JobView(APIView):
+    serializer_class = JobSerializer
+
+    def get(self, request: Request, job_id: int) -> Response:
+        return _render(request, admin_job(request, job_id))
+
+
+class RetryView(APIView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, job_id: int) -> Response:
+        job = admin_job(request, job_id)
+        services.retry(job)
+        return _render(request, job)
+
+
+class CancelView(APIView):
+    @extend_schema(request=None, responses=JobSerializer)
+    def post(self, request: Request, job_id: int) -> Response:
+        job = admin_job(request, job_id)
+        services.cancel(job)
+        return _render(request, job)
+
+
+class DownloadView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Whatever the client accepts, it gets the file."""
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, job_id: int) -> FileResponse:
+        job = admin_job(request, job_id)
+        if not job.output or not (path := job.path(job.output)).is_file():
+            raise Http404("This job has no file to download.")
+        name = f"{slugify(str(job.project))[:60] or 'project'}-{path.name}"
+        return FileResponse(path.open("rb"), as_attachment=True, filename=name)
+
+
+class UploadSerializer(serializers.Serializer):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class DocumentsUploadSerializer(UploadSerializer):
+    role = serializers.ChoiceField(get_args(Role), required=False, help_text="For documents that state none.")
+
+
+class UploadView(APIView):
+    parser_classes = [MultiPartParser]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        # Before authentication, whose CSRF check reads the body.
+        if int(request.META.get("CONTENT_LENGTH") or 0) > settings.MAX_UPLOAD_BYTES:
+            raise TooLarge(f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB.")
+        super().initial(request, *args, **kwargs)
+
+
+class KnowledgeBaseView(UploadView):
+    @extend_schema(request=UploadSerializer, responses={202: StartedSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Imports the knowledge base, or replaces it if every id in use still exists."""
+        project = admin_project(request, project_id)
+        body = UploadSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        file = body.validated_data["file"]
+        return _started(services.enqueue_import(Kind.IMPORT_KB, project, file, name=file.name))
+
+
+class DocumentsView(UploadView):
+    @extend_schema(request=DocumentsUploadSerializer, responses={202: StartedSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Adds documents. A project's imports run in the order in which they were posted."""
+        project = admin_project(request, project_id)
+        body = DocumentsUploadSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        return _started(
+            corpus.start_import(project, name=body.validated_data["file"].name, **body.validated_data)
+        )
+
+
+class ExportSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(["linker", "labels"])
+    include_encoder = serializers.BooleanField(default=True)
+
+
+class ExportsView(APIView):
+    @extend_schema(request=ExportSerializer, responses={202: StartedSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """The finished job has a `download` address. A linker is first trained on every answer so far."""
+        project = admin_project(request, project_id)
+        body = ExportSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        return _started(start_export(project, **body.validated_data))

@@ -1,0 +1,1 @@
+"""A project's documents, with their mentions and imported labels."""

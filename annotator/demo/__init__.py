@@ -1,0 +1,1 @@
+"""The demo project, whose data is model-written and model-labelled."""

@@ -1,0 +1,106 @@
+from pathlib import Path
+
+from django.db import models
+from django.utils import timezone
+
+from annotator.projects.fields import ExactJSONField
+from annotator.projects.models import Project
+
+QUEUES = ("quick", "bulk", "gpu")
+
+
+class Kind(models.TextChoices):
+    IMPORT_KB = "import_kb", "Import the knowledge base"
+    IMPORT_DOCUMENTS = "import_documents", "Import documents"
+    SELECT = "select", "Choose mentions to label"
+    ENCODE = "encode", "Encode the texts"
+    TRAIN = "train", "Train the linker"
+    EXPORT_LABELS = "export_labels", "Export the labels"
+    EXPORT_LINKER = "export_linker", "Export the linker"
+    PURGE = "purge", "Remove a deleted project"
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+IMPORTS = (Kind.IMPORT_KB, Kind.IMPORT_DOCUMENTS)
+# The app starts these itself. They work from the project's latest state, so one waiting job serves for many.
+ROUTINE = (Kind.SELECT, Kind.ENCODE, Kind.TRAIN)
+UNFINISHED = (State.QUEUED, State.RUNNING)
+
+
+class Job(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
+    kind = models.CharField(max_length=30, choices=Kind)
+    queue = models.CharField(max_length=10)
+    # A project's jobs in one lane run one at a time, oldest first.
+    lane = models.CharField(max_length=30)
+    arguments = ExactJSONField(default=dict)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    # Rises with every claim, so that a worker that has lost the job can write nothing more.
+    attempt = models.PositiveIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+    lease_until = models.DateTimeField(null=True)
+
+    progress = models.FloatField(default=0)
+    step = models.TextField(default="")
+    error = ExactJSONField(null=True)
+    result = ExactJSONField(null=True)
+    # The file that the job reads or has written, relative to the project's folder.
+    upload = models.TextField(default="")
+    output = models.TextField(default="")
+
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "queue"]),
+            models.Index(fields=["project", "lane", "state"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"job {self.pk} ({self.kind}, project {self.project_id})"
+
+    @property
+    def retryable(self) -> bool:
+        """An import that has ended keeps no file to try again with."""
+        return self.state in (State.FAILED, State.CANCELLED) and self.kind not in IMPORTS
+
+    def path(self, name: str) -> Path:
+        assert self.project
+        return self.project.folder / name
+
+
+class Worker(models.Model):
+    """The last sign of life from a worker of this queue."""
+
+    queue = models.CharField(max_length=10, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.queue
+
+
+class Draft(models.Model):
+    """Rows that an import writes in batches, and that nobody sees until `ready`."""
+
+    project = models.ForeignKey(Project, models.CASCADE)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    attempt = models.PositiveIntegerField()
+    ready = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+
+ABANDONED = models.Q(ready=False) & ~models.Q(job__state=State.RUNNING, job__attempt=models.F("attempt"))
+"""Drafts that no running job will finish."""

@@ -1,0 +1,109 @@
+"""Starting, stopping and listing jobs."""
+
+import shutil
+import uuid
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import IO, Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from annotator.jobs.broker import wake
+from annotator.jobs.models import IMPORTS, ROUTINE, UNFINISHED, Job, Kind, State, Worker
+from annotator.projects.errors import Conflict
+from annotator.projects.models import Project
+
+WORKER_SILENCE = timedelta(seconds=20)
+
+
+def enqueue(kind: Kind, project: Project | None, *, upload: str = "", **arguments: Any) -> Job:
+    """Adds a job in the caller's transaction, or returns the routine job that already waits."""
+    lane = "import" if kind in IMPORTS else kind
+    waiting = Job.objects.filter(project=project, lane=lane, state=State.QUEUED)
+    if kind in ROUTINE and (job := waiting.first()):
+        return job
+    queues = {Kind.SELECT: "quick", Kind.TRAIN: settings.TRAIN_QUEUE, Kind.ENCODE: "gpu"}
+    created = Job.objects.create(
+        project=project,
+        kind=kind,
+        queue=queues.get(kind, "bulk"),
+        lane=lane,
+        upload=upload,
+        arguments=arguments,
+    )
+    transaction.on_commit(lambda: wake(created), robust=True)
+    return created
+
+
+def enqueue_import(kind: Kind, project: Project, file: IO[bytes], *, name: str, **arguments: Any) -> Job:
+    upload = f"uploads/{uuid.uuid4().hex}"
+    path = project.folder / upload
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as stored:
+        shutil.copyfileobj(file, stored)
+    return enqueue(kind, project, upload=upload, name=name, **arguments)
+
+
+def discard_finished_uploads() -> None:
+    for job in Job.objects.exclude(upload="").exclude(state__in=UNFINISHED).select_related("project"):
+        job.path(job.upload).unlink(missing_ok=True)
+        Job.objects.filter(pk=job.pk).update(upload="")
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next write."""
+    unfinished = Job.objects.filter(pk=job.pk, state__in=UNFINISHED)
+    if not unfinished.update(state=State.CANCELLED, step="", finished_at=timezone.now()):
+        raise Conflict("This job has already ended.")
+
+
+def retry(job: Job) -> None:
+    if job.kind in IMPORTS:
+        raise Conflict("An import cannot be retried. Upload the file again.")
+    if not job.retryable:
+        raise Conflict("Only a job that failed or was cancelled can be retried.")
+    Job.objects.filter(pk=job.pk, state=job.state).update(
+        state=State.QUEUED, failures=0, error=None, progress=0, started_at=None, finished_at=None
+    )
+    transaction.on_commit(lambda: wake(job), robust=True)
+
+
+def retry_routine_failures(queues: Iterable[str]) -> None:
+    """Lets a worker that has just started catch up on what failed before."""
+    routine = Job.objects.filter(kind__in=ROUTINE, queue__in=queues)
+    newest = routine.values("project", "kind").annotate(newest=Max("id")).values("newest")
+    for job in Job.objects.filter(pk__in=newest, state=State.FAILED):
+        retry(job)
+
+
+def latest(project: Project, kind: Kind) -> Job | None:
+    return project.jobs.filter(lane=kind).order_by("-id").first()
+
+
+def is_under_way(project: Project, *kinds: Kind) -> bool:
+    return Job.objects.filter(project=project, state__in=UNFINISHED, kind__in=kinds).exists()
+
+
+def recent(project: Project) -> list[Job]:
+    """The last imports and exports, and of each routine kind the newest job and the one running."""
+    jobs = {*project.jobs.exclude(kind__in=ROUTINE).order_by("-id")[:15]}
+    jobs.update(project.jobs.filter(state=State.RUNNING))
+    jobs.update(job for kind in ROUTINE if (job := latest(project, kind)))
+    return sorted(jobs, key=lambda job: -job.pk)
+
+
+def announce_worker(queues: Iterable[str]) -> None:
+    workers = [Worker(queue=queue, seen_at=timezone.now()) for queue in sorted(queues)]
+    Worker.objects.bulk_create(
+        workers, update_conflicts=True, update_fields=["seen_at"], unique_fields=["pk"]
+    )
+
+
+def stalled_queues(project: Project) -> list[str]:
+    """The queues in which the project's jobs wait with no live worker."""
+    live = Worker.objects.filter(seen_at__gt=timezone.now() - WORKER_SILENCE).values("queue")
+    waiting = project.jobs.filter(state__in=UNFINISHED).exclude(queue__in=live)
+    return sorted(set(waiting.values_list("queue", flat=True)))

@@ -1,0 +1,1 @@
+"""A project's knowledge base and its search index."""

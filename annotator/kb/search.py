@@ -1,0 +1,82 @@
+"""Search over names, aliases, ids and descriptions that forgives case, accents, plurals and one typo."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from tantivy import Document, Index, Occur, Query, Schema, SchemaBuilder
+
+from modeling.records import Entity
+from modeling.text import fold
+
+MAX_WORDS = 12
+MAX_LETTERS = 100
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder()
+    builder.add_text_field("id", stored=True, tokenizer_name="raw")
+    builder.add_text_field("whole", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("names", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("about", tokenizer_name="whitespace", index_option="freq")
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def build_index(folder: Path, entities: Iterable[Entity]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    writer = Index(SCHEMA, str(folder), reuse=False).writer(heap_size=64_000_000, num_threads=1)
+    for entity in entities:
+        names = dict.fromkeys(fold(name) for name in (entity.name, *entity.aliases, entity.id))
+        document = Document()
+        document.add_text("id", entity.id)
+        for name in names:
+            document.add_text("whole", name.replace(" ", ""))
+        document.add_text("names", " ".join(dict.fromkeys(" ".join(names).split())))
+        document.add_text("about", fold(" ".join((entity.description, *entity.types))))
+        writer.add_document(document)
+    writer.commit()
+    writer.wait_merging_threads()
+
+
+@lru_cache(maxsize=8)
+def _open(folder: Path) -> Index:
+    index = Index.open(str(folder))
+    index.config_reader(reload_policy="manual")
+    return index
+
+
+def _clauses(field: str, text: str, weight: float) -> list[Query]:
+    """The same text counts most, then one that begins with it, then one a typo away."""
+
+    def near(distance: int, prefix: bool, share: float) -> Query:
+        query = Query.fuzzy_term_query(SCHEMA, field, text, distance=distance, prefix=prefix)
+        return Query.const_score_query(query, weight * share)
+
+    clauses = [near(0, False, 1), near(0, True, 0.4)]
+    if len(text) >= 3:
+        clauses.append(near(1, False, 0.5))
+    if len(text) >= 5:
+        clauses += [near(1, True, 0.1), near(2, False, 0.1)]
+    if len(text) >= 6:
+        # A plural that changes the ending, such as "batteries" for "battery".
+        stem = Query.fuzzy_term_query(SCHEMA, field, text[:-3], distance=1)
+        clauses.append(Query.const_score_query(stem, weight * 0.05))
+    return clauses
+
+
+def search_index(folder: Path, text: str, limit: int) -> list[str]:
+    """Entity ids, best first. The text is never parsed, so no character in it has a meaning."""
+    words = [word[:MAX_LETTERS] for word in fold(text).split()[:MAX_WORDS]]
+    clauses = [Query.boost_query(Query.term_query(SCHEMA, "id", text.strip()), 20)]
+    if words:
+        clauses += _clauses("whole", "".join(words)[:MAX_LETTERS], 30)
+    for word in words:
+        clauses += _clauses("names", word, 6)
+        clauses.append(Query.term_query(SCHEMA, "names", word, index_option="freq"))
+        clauses.append(Query.boost_query(Query.term_query(SCHEMA, "about", word, index_option="freq"), 0.5))
+    searcher = _open(folder).searcher()
+    query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+    return [searcher.doc(address)["id"][0] for _, address in searcher.search(query, limit, count=False).hits]

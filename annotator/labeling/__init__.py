@@ -1,0 +1,1 @@
+"""Picks, assignments, answers, the budget and the audit sample."""

@@ -1,0 +1,118 @@
+from django.contrib.auth.models import User
+from django.db import models
+
+from annotator.corpus.models import Document
+from annotator.projects.fields import ExactJSONField
+from annotator.projects.models import Project
+
+
+class ScoredOn(models.TextChoices):
+    TEST = "test"
+    AUDIT = "audit"
+    NOTHING = "nothing"
+
+
+class Series(models.Model):
+    """How a project's mentions are split between training and scoring, until its data next changes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    number = models.PositiveIntegerField()
+    scored_on = models.CharField(max_length=10, choices=ScoredOn)
+    encoding_started = models.BooleanField(default=False)
+    encoded = models.BooleanField(default=False)
+    # Whether every mention that may be asked has a pick.
+    pool_exhausted = models.BooleanField(default=False)
+    audit_exhausted = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_series_per_number")]
+
+    def __str__(self) -> str:
+        return f"series {self.number}"
+
+
+class Holdout(models.Model):
+    """The large part of a series, kept apart so that handing out a mention does not read it."""
+
+    series = models.OneToOneField(Series, models.CASCADE, primary_key=True)
+    # [document, start, end, cluster] of the mentions kept from training and selection.
+    aside = ExactJSONField()
+    # [document, start, end, cluster, label] of the mentions that versions predict; audit ones have no label.
+    reserve = ExactJSONField()
+
+    def __str__(self) -> str:
+        return f"holdout of {self.series}"
+
+
+class Pick(models.Model):
+    """A mention chosen for labelling, with all that an expert is shown of it frozen."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        HELD = "held"
+        RETURNED = "returned"
+        ANSWERED = "answered"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="picks", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    audit = models.BooleanField()
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    passage = ExactJSONField()
+    candidates = ExactJSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["document", "start", "end"], name="one_pick_each")]
+        indexes = [models.Index(fields=["project", "state", "audit"])]
+
+    def __str__(self) -> str:
+        return f"{self.document} {self.start}-{self.end}"
+
+
+class Assignment(models.Model):
+    """A pick in one expert's hands."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        LAPSED = "lapsed"
+        SKIPPED = "skipped"
+        ANSWERED = "answered"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="assignments", db_index=False)
+    pick = models.ForeignKey(Pick, models.CASCADE, related_name="assignments")
+    expert = models.ForeignKey(User, models.PROTECT)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    expires_at = models.DateTimeField()
+    # An answered assignment that is not charged came late, and does not count yet.
+    charged = models.BooleanField(default=False)
+    answer = models.OneToOneField("Answer", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "state", "charged"])]
+
+    def __str__(self) -> str:
+        return f"{self.pick} for {self.expert}"
+
+
+class Answer(models.Model):
+    """Append-only. An assignment points at its latest."""
+
+    class Kind(models.TextChoices):
+        ENTITY = "entity"
+        NIL = "nil"
+        NOT_A_MENTION = "not_a_mention"
+        SKIP = "skip"
+        UNDO = "undo"
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="history")
+    kind = models.CharField(max_length=20, choices=Kind)
+    entities = ExactJSONField(default=list)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    note = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.kind

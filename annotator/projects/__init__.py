@@ -1,0 +1,1 @@
+"""Projects, their members, accounts and API tokens."""

@@ -1,0 +1,100 @@
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from modeling.settings import Settings
+
+MAX_BUDGET = 10_000_000
+
+
+class Role(models.TextChoices):
+    ADMIN = "admin"
+    EXPERT = "expert"
+
+
+class Project(models.Model):
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted = models.BooleanField(default=False)
+
+    budget = models.PositiveIntegerField(validators=[MinValueValidator(0), MaxValueValidator(MAX_BUDGET)])
+    spent = models.PositiveIntegerField(default=0)
+    audit_share = models.FloatField(default=0.2, validators=[MinValueValidator(0), MaxValueValidator(0.9)])
+    retrain_every = models.PositiveIntegerField(
+        default=5, validators=[MinValueValidator(1), MaxValueValidator(MAX_BUDGET)]
+    )
+
+    model = models.CharField(max_length=40, default=Settings.model)
+    strategy = models.CharField(max_length=40, default=Settings.strategy)
+    completion = models.CharField(max_length=40, default=Settings.completion)
+    encoder = models.CharField(max_length=500, default=Settings.encoder, blank=True)
+    language = models.CharField(max_length=40, default=Settings.language)
+    device = models.CharField(max_length=40, default=Settings.device)
+    retrieve = models.BooleanField(default=Settings.retrieve)
+
+    # Rises when the data changes so much that earlier model versions cannot be compared with later ones.
+    series = models.PositiveIntegerField(default=0)
+    # Rises with everything that calls for a new model version; `revision_sent` was last sent to training.
+    revision = models.PositiveIntegerField(default=0)
+    revision_sent = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=models.Q(spent__lte=models.F("budget")), name="within_budget")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> Path:
+        return settings.DATA_DIR / "projects" / self.key.hex
+
+    @property
+    def modeling_settings(self) -> Settings:
+        return Settings(
+            model=self.model,
+            strategy=self.strategy,
+            completion=self.completion,
+            encoder=self.encoder,
+            language=self.language,
+            device=self.device,
+            retrieve=self.retrieve,
+        )
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE)
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} as {self.role}"
+
+
+class Token(models.Model):
+    """An API token, of which only the SHA-256 is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"token of {self.user}"
+
+
+class SetupLink(models.Model):
+    """The SHA-256 of a link that creates the first site admin."""
+
+    digest = models.CharField(max_length=64, unique=True)
+
+    def __str__(self) -> str:
+        return "setup link"

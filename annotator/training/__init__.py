@@ -1,0 +1,1 @@
+"""Model versions, the curve and exports."""

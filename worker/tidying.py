@@ -1,0 +1,10 @@
+from annotator.corpus import services as corpus
+from annotator.jobs import services as jobs
+from annotator.kb import services as kb
+
+
+def tidy_imports() -> None:
+    """Removes what imports have left behind, however they ended."""
+    kb.discard_drafts()
+    corpus.discard_drafts()
+    jobs.discard_finished_uploads()

@@ -1,0 +1,51 @@
+"""Training the next model version."""
+
+import time
+
+from modeling.learning import train
+
+from annotator.jobs.leases import Lease
+from annotator.jobs.models import Kind
+from annotator.jobs.services import enqueue
+from annotator.labeling import series
+from annotator.training import versions
+from annotator.training.models import Version
+from modeling.records import Labels
+from worker.workspace import Workspace, open_workspace
+
+
+def train_version(lease: Lease) -> None:
+    """A series begins with a zero-label version, even when answers came in before the encoding ended."""
+    started, project = time.monotonic(), lease.project
+    current = series.current(project)
+    if current is None or not current.encoded:
+        lease.finish()
+        return
+    workspace = open_workspace(project)
+    with workspace.writing(lease):
+        labels, last = workspace.labels(), versions.latest(project)
+        version = Version(project=project, series=current, spent=project.spent, revision=project.revision)
+
+    if last is None and (labels or version.spent):
+        last = _add(lease, workspace, Version(project=project, series=current, spent=0), {}, None)
+    if last is None or last.revision != version.revision:
+        last = _add(lease, workspace, version, labels, last)
+    with workspace.writing(lease):
+        enqueue(Kind.SELECT, project)
+        lease.finish(version=last.number, labels=last.labels, seconds=round(time.monotonic() - started, 3))
+
+
+def _add(
+    lease: Lease, workspace: Workspace, version: Version, labels: Labels, last: Version | None
+) -> Version:
+    settings, corpus = lease.project.modeling_settings, workspace.corpus(encoded=True)
+    lease.report("Training", 0.1)
+    linker = train(corpus, labels, settings, workspace.linker(last) if last else None)
+    lease.report("Scoring", 0.7)
+    predictions = linker.predict(corpus, [scored.span for scored in workspace.split.reserve])
+    stored, prior_choices = linker.to_bytes(), workspace.prior_choices
+    version.model, version.labels = settings.model, len(labels)
+    with workspace.writing(lease):
+        versions.store(version, stored, predictions, prior_choices)
+    workspace.remember(version, linker)
+    return version
