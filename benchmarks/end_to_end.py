@@ -1,0 +1,293 @@
+"""The whole job on real corpora, through the REST API of a real `tightlink serve`. Linux only.
+
+    .venv/bin/python benchmarks/end_to_end.py DATA_DIR [--corpus annoctr] [--cache-dir DIR]
+
+DATA_DIR has a folder for each corpus, with entities.jsonl, train.jsonl and the test split. The labels of
+train.jsonl are withheld from the upload and stand in for the expert. Each corpus's result is kept, and a
+corpus that has one is not run again.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import psutil
+from rich.console import Console
+from rich.progress import Progress
+
+from modeling.formats import document_json, read_documents, write_lines
+from modeling.records import Label, Labels, Span, labels_of
+
+TEST_SPLITS = {"annoctr": "test.jsonl", "aida": "testa.jsonl"}
+TIGHTLINK = [sys.executable, "-P", "-m", "tightlink"]
+ANSWERS_BEFORE_ENCODING = 5
+POLL_SECONDS = 0.2
+
+Json = dict[str, Any]
+
+
+class MemoryWatch:
+    """The kernel's high-water mark (VmHWM) of every process that this one starts, directly or not."""
+
+    def __init__(self) -> None:
+        self.peaks: dict[int, Json] = {}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._watch)
+
+    def __enter__(self) -> "MemoryWatch":
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(POLL_SECONDS):
+            for process in psutil.Process().children(recursive=True):
+                with suppress(OSError, psutil.Error):
+                    status = Path(f"/proc/{process.pid}/status").read_text()
+                    if peak := re.search(r"VmHWM:\s*(\d+)", status):
+                        self.peaks[process.pid] = {"process": _role(process), "mb": int(peak[1]) // 1024}
+
+
+def _role(process: psutil.Process) -> str:
+    command = re.search(r"(serve|token|evaluate|worker)\b( --queues[ =]\S+)?", " ".join(process.cmdline()))
+    parent = process.parent()
+    if command and command[1] == "worker":
+        return command[0]
+    if parent and parent.pid != os.getpid():
+        return f"child of {_role(parent)}"
+    return command[0] if command else process.name()
+
+
+class Project:
+    """One project, as its admin and its only expert reach it."""
+
+    def __init__(self, api: httpx2.Client, name: str, budget: int) -> None:
+        self.api = api
+        self.settings = self.call("POST", "projects/", json={"name": name, "budget": budget})
+        self.path = f"projects/{self.settings['id']}"
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        response = self.api.request(method, path, **options)
+        if response.is_error:
+            raise SystemExit(f"{method} {path} answered {response.status_code}: {response.text[:500]}")
+        return response.json()
+
+    def upload(self, what: str, path: Path, **fields: str) -> None:
+        with path.open("rb") as file:
+            self.call("POST", f"{self.path}/{what}/", files={"file": file}, data=fields)
+
+    def jobs(self, **query: str) -> list[Json]:
+        return self.call("GET", f"{self.path}/jobs/", params=query)
+
+    def unfinished_jobs(self) -> list[Json]:
+        jobs = self.call("GET", f"{self.path}/status/")["jobs"]
+        for job in jobs:
+            if job["state"] == "failed":
+                raise SystemExit(f"The job {job['kind']} failed: {job['error']}")
+        return [job for job in jobs if job["state"] in ("queued", "running")]
+
+    def curve(self, metric: str = "in_kb") -> list[Json]:
+        return self.call("GET", f"{self.path}/curve/", params={"metric": metric})["points"]
+
+    def next_assignment(self) -> Json | None:
+        while (offer := self.call("POST", f"{self.path}/next/"))["state"] not in ("ready", "finished"):
+            self.unfinished_jobs()
+            time.sleep(POLL_SECONDS)
+        return offer.get("assignment")
+
+    def answer(self, assignment: Json, labels: Labels) -> bool:
+        """Answers as the withheld labels say, and tells whether that spent a unit of the budget."""
+        label = labels.get(Span(assignment["document"], assignment["start"], assignment["end"]))
+        self.call("PUT", f"assignments/{assignment['id']}/answer/", json=answer_for(label))
+        return label is not None
+
+    def wait_for_workers(self, progress: Progress) -> None:
+        bar = progress.add_task("", total=1)
+        while jobs := self.unfinished_jobs():
+            job = max(jobs, key=lambda job: job["progress"])
+            progress.update(bar, description=job["step"] or job["kind"], completed=job["progress"])
+            time.sleep(POLL_SECONDS if job["kind"] != "encode" else 1)
+        progress.remove_task(bar)
+
+    def export(self, path: Path, progress: Progress) -> None:
+        job = self.call("POST", f"{self.path}/exports/", json={"kind": "linker"})["job"]
+        self.wait_for_workers(progress)
+        path.write_bytes(
+            self.api.get(self.call("GET", f"jobs/{job}/")["download"]).raise_for_status().content
+        )
+
+
+def answer_for(label: Label | None) -> Json:
+    if label is None:
+        return {"kind": "skip"}
+    if not label.entities:
+        return {"kind": "not_a_mention" if label.rejected else "nil"}
+    if len(label.entities) > 1:
+        return {"kind": "entity", "entities": label.entities}
+    return {"kind": "entity", "entity": label.entities[0]}
+
+
+@contextmanager
+def serving(env: dict[str, str]) -> Iterator[httpx2.Client]:
+    command = [*TIGHTLINK, "serve", "--port", "0"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            addresses = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stdout or ())
+            if not (address := next(filter(None, addresses), None)):
+                raise SystemExit("The server stopped while starting.")
+            token = subprocess.check_output(
+                [*TIGHTLINK, "token", "expert", "--create-admin"], env=env, text=True
+            )
+            headers = {"Authorization": f"Token {token.strip()}"}
+            base_url = f"{address[0]}/api/v1/"
+            with httpx2.Client(base_url=base_url, headers=headers, timeout=300, trust_env=False) as api:
+                yield api
+        finally:
+            server.terminate()
+
+
+def withhold_labels(source: Path, pool: Path) -> Labels:
+    documents = read_documents(source)
+    with pool.open("w", encoding="utf-8") as stream:
+        for document in documents:
+            mentions = tuple(replace(mention, label=None) for mention in document.mentions or ())
+            write_lines([document_json(replace(document, mentions=mentions))], stream)
+    return labels_of(documents)
+
+
+def seconds_between(job: Json, start: str, end: str) -> float:
+    return round((datetime.fromisoformat(job[end]) - datetime.fromisoformat(job[start])).total_seconds(), 2)
+
+
+def label(project: Project, source: Path, pool: Path, labels: Labels, progress: Progress) -> Json:
+    """Uploads, then spends the budget. It waits for each retrain, as a person's pace would."""
+    started = time.monotonic()
+    project.upload("kb", source / "entities.jsonl")
+    project.upload("documents", source / TEST_SPLITS[source.name], role="test")
+    project.upload("documents", pool)
+    assignment = project.next_assignment()
+    result: Json = {
+        "first_mention_seconds": round(time.monotonic() - started, 1),
+        "still_encoding_at_first_mention": any(job["kind"] == "encode" for job in project.unfinished_jobs()),
+    }
+    progress.log(f"{source.name}: first mention after {result['first_mention_seconds']} s")
+
+    spent, budget = 0, project.settings["budget"]
+    bar = progress.add_task(f"{source.name}: answers", total=budget)
+    while assignment:
+        spent += project.answer(assignment, labels)
+        progress.update(bar, completed=spent)
+        if spent == ANSWERS_BEFORE_ENCODING:
+            project.wait_for_workers(progress)
+            result["encoded_after_seconds"] = round(time.monotonic() - started, 1)
+            progress.log(f"{source.name}: encoded after {result['encoded_after_seconds']} s")
+        elif spent > ANSWERS_BEFORE_ENCODING and spent % project.settings["retrain_every"] == 0:
+            project.wait_for_workers(progress)
+            progress.log(
+                f"{source.name}: {spent} answers, in-KB accuracy {project.curve()[-1]['accuracy']:.3f}"
+            )
+        assignment = project.next_assignment()
+    project.wait_for_workers(progress)
+    progress.remove_task(bar)
+
+    retrains, curve = project.jobs(kind="train"), project.curve()
+    return result | {
+        "answers": spent,
+        "last_retrain": {
+            "labels": curve[-1]["labels"],
+            "seconds": seconds_between(retrains[0], "started_at", "finished_at"),
+            "seconds_with_queueing": seconds_between(retrains[0], "created_at", "finished_at"),
+        },
+        "retrain_seconds": [seconds_between(job, "started_at", "finished_at") for job in reversed(retrains)],
+        "in_kb_curve": [[point["spent"], point["accuracy"]] for point in curve],
+    }
+
+
+def run(source: Path, budget: int, cache_dir: Path | None, progress: Progress) -> Json:
+    with tempfile.TemporaryDirectory(prefix="tightlink-benchmark-") as name, MemoryWatch() as memory:
+        folder = Path(name)
+        env = os.environ | {
+            "TIGHTLINK_DATA_DIR": str(folder / "data"),
+            "TIGHTLINK_CACHE_DIR": str(cache_dir or folder / "cache"),
+            "DATABASE_URL": "",
+            "REDIS_URL": "",
+        }
+        pool, bundle = folder / "pool.jsonl", folder / "linker.zip"
+        labels = withhold_labels(source / "train.jsonl", pool)
+        with serving(env) as api:
+            project = Project(api, source.name, budget)
+            result = label(project, source, pool, labels, progress)
+            project.export(bundle, progress)
+        progress.log(f"{source.name}: evaluating the exported linker")
+        command = [*TIGHTLINK, "evaluate", str(bundle), str(source / TEST_SPLITS[source.name]), "--json"]
+        scores = json.loads(subprocess.check_output(command, env=env))
+
+    peaks = sorted(memory.peaks.values(), key=lambda peak: -peak["mb"])
+    conditions = {"corpus": source.name, "cores": os.cpu_count(), "fresh_cache": cache_dir is None}
+    return conditions | {
+        "in_kb": scores["in_kb"],
+        "overall": scores["overall"],
+        **result,
+        "peak_memory": peaks,
+    }
+
+
+def summary(result: Json) -> str:
+    encoding = "unfinished" if result["still_encoding_at_first_mention"] else "finished"
+    retrain, largest = result["last_retrain"], result["peak_memory"][0]
+    scores = [
+        "  {name}: {accuracy:.1%} ({low:.1%} to {high:.1%}, n = {n})".format(name=name, **result[key])
+        for key, name in (("in_kb", "in-KB accuracy"), ("overall", "overall accuracy"))
+    ]
+    return "\n".join(
+        [
+            f"{result['corpus']}, {result['answers']} answers",
+            *scores,
+            f"  first mention: {result['first_mention_seconds']} s, with encoding {encoding}",
+            f"  retrain on {retrain['labels']} labels: {retrain['seconds']} s",
+            f"  largest process: {largest['mb']} MB ({largest['process']})",
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--corpus", choices=TEST_SPLITS, action="append", help="default: all")
+    parser.add_argument("--cache-dir", type=Path, help="an embedding cache to reuse; default: an empty one")
+    parser.add_argument("--budget", type=int, default=200)
+    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
+    options = parser.parse_args()
+
+    options.results.mkdir(parents=True, exist_ok=True)
+    for corpus in options.corpus or TEST_SPLITS:
+        kept = options.results / f"end-to-end-{corpus}-{options.budget}.json"
+        if kept.exists():
+            print(f"Reusing {kept}: delete it to measure again.", file=sys.stderr)
+        else:
+            with Progress(console=Console(stderr=True, log_path=False), transient=True) as progress:
+                result = run(options.data_dir / corpus, options.budget, options.cache_dir, progress)
+            kept.write_text(json.dumps(result, indent=2) + "\n")
+        print(summary(json.loads(kept.read_text())), flush=True)
+
+
+if __name__ == "__main__":
+    main()
