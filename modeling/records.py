@@ -74,6 +74,10 @@ class Document:
     def spans(self) -> list[Span]:
         return [Span(self.id, mention.start, mention.end) for mention in self.mentions or ()]
 
+    @property
+    def surfaces(self) -> list[str]:
+        return [self.text[mention.start : mention.end] for mention in self.mentions or ()]
+
 
 @dataclass(frozen=True, slots=True)
 class RankedEntity:

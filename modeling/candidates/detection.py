@@ -25,7 +25,9 @@ class Detector:
     def complete(self, documents: Iterable[Document]) -> list[Document]:
         """The documents, with mentions detected in those that came without any."""
         return [
-            document if document.mentions is not None else replace(document, mentions=self.find(document.text))
+            document
+            if document.mentions is not None
+            else replace(document, mentions=self.find(document.text))
             for document in documents
         ]
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from modeling.arrays import Floats, Ints, offsets_of
+from modeling.candidates.full_forms import full_forms
 from modeling.features.cache import VectorCache, default_cache_dir
 from modeling.features.entity_texts import entity_texts
 from modeling.progress import Progress, silent
@@ -47,6 +48,7 @@ class Embeddings:
         self, encoder_name: str, device: str = "auto", cache_dir: Path | None = None, *, cached: bool = True
     ) -> None:
         self.encoder_name = encoder_name
+        self.cached = cached
         self._device = device
         self._cache = VectorCache(cache_dir or default_cache_dir()) if cached else None
         self._identity = f"{RECIPE}:{_identity(encoder_name) if cached else ''}:".encode()
@@ -61,9 +63,9 @@ class Embeddings:
         """(texts, size)"""
         return _vectors(b"".join(self._fetch(texts, progress)), len(texts))
 
-    def documents(self, documents: Sequence[Document], progress: Progress = silent) -> list[Floats]:
+    def documents(self, documents: Sequence[Document]) -> list[Floats]:
         """See `Encoder.documents`."""
-        values = zip(self._fetch(documents, progress), documents, strict=True)
+        values = zip(self._fetch(documents, silent), documents, strict=True)
         return [_vectors(value, 1 + 2 * len(document.spans)) for value, document in values]
 
     def entities(self, kb: "KnowledgeBase", progress: Progress = silent) -> EntityVectors:
@@ -76,7 +78,7 @@ class Embeddings:
 
     def warm(
         self,
-        kb: "KnowledgeBase",
+        kb: "KnowledgeBase | None",
         documents: Iterable[Document],
         *,
         seconds: float | None = None,
@@ -104,11 +106,11 @@ class Embeddings:
         if self._cache:
             self._cache.delete(keys)
 
-    def _items(self, kb: "KnowledgeBase", documents: Iterable[Document]) -> dict[bytes, Item]:
-        items: list[Item] = [*entity_texts(kb.entities).flat()]
+    def _items(self, kb: "KnowledgeBase | None", documents: Iterable[Document]) -> dict[bytes, Item]:
+        items: list[Item] = [*entity_texts(kb.entities if kb else ()).flat()]
         for document in documents:
             if document.mentions:
-                items += [document, *(document.text[start:end] for _, start, end in document.spans)]
+                items += [document, *document.surfaces, *full_forms(document)]
         return {self._key(item): item for item in items}
 
     def _key(self, item: Item) -> bytes:

@@ -1,0 +1,29 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from modeling.settings import COMPLETIONS, MODELS, STRATEGIES
+
+BundlePath = Annotated[Path, Argument(metavar="BUNDLE", help="An exported linker, as a folder or a zip.")]
+DocumentsPath = Annotated[Path, Argument(metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
+Kb = Annotated[Path, Option("--kb", metavar="KB", help="The knowledge base, as JSON Lines or CSV.")]
+Documents = Annotated[Path, Option("--documents", metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
+Model = Annotated[str, Option(metavar="|".join(MODELS), help="The model to train.")]
+Strategy = Annotated[str, Option(metavar="|".join(STRATEGIES), help="How mentions are chosen.")]
+Completion = Annotated[str, Option(metavar="|".join(COMPLETIONS), help="Attention completion.")]
+Encoder = Annotated[
+    str,
+    Option(metavar="NAME_OR_FOLDER", show_default=False, help="A transformer; the default suits --language."),
+]
+BundleEncoder = Annotated[
+    str,
+    Option(metavar="NAME_OR_FOLDER", show_default=False, help="Where the encoder is, if it was left out."),
+]
+Language = Annotated[str, Option(metavar="CODE", help="Sets the stop words, stems and default encoder.")]
+Device = Annotated[str, Option(metavar="auto|cpu|cuda", help="Where the encoder runs.")]
+Retrieve = Annotated[bool, Option("--retrieve", help="Add retrieved candidates to those in the documents.")]
+Seed = Annotated[int, Option(metavar="K", help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print JSON in place of a table.")]
