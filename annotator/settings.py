@@ -6,6 +6,7 @@ import environ
 from platformdirs import user_data_dir
 
 from annotator.secret_key import stored_secret_key
+from modeling.formats.limits import MAX_FILE_BYTES
 
 env = environ.Env()
 
@@ -14,7 +15,7 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 REDIS_URL = env.str("REDIS_URL", "")
 TRAIN_QUEUE = env.str("TIGHTLINK_TRAIN_QUEUE", "quick")
-MAX_UPLOAD_BYTES = env.int("TIGHTLINK_MAX_UPLOAD_MB", 500) * 2**20
+MAX_UPLOAD_BYTES = env.int("TIGHTLINK_MAX_UPLOAD_MB", MAX_FILE_BYTES // 2**20) * 2**20
 
 SECRET_KEY = env.str("TIGHTLINK_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = env.list("TIGHTLINK_ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])

@@ -10,8 +10,8 @@ atexit.register(shutil.rmtree, os.environ["TIGHTLINK_DATA_DIR"], ignore_errors=T
 os.environ.pop("DATABASE_URL", None)
 os.environ.pop("REDIS_URL", None)
 
-from annotator.settings import *  # noqa: F403
-from annotator.settings import DATA_DIR, DATABASES
+from annotator.settings import *  # noqa: E402, F403
+from annotator.settings import DATA_DIR, DATABASES  # noqa: E402
 
 # A file, not memory, so that threads lock each other out as they do in use.
 DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}

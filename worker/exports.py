@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from modeling.bundle import save_bundle
-from modeling.linker import Linker
 
 from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
@@ -18,6 +17,7 @@ from modeling.errors import InputError
 from modeling.features.embeddings import Embeddings
 from modeling.formats import document_json, write_lines
 from modeling.kb import KnowledgeBase
+from modeling.linker import Linker
 from modeling.records import labels_of
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from itertools import islice
+from typing import Any
 
 from annotator.corpus import services as corpus
 from annotator.jobs.leases import Lease
@@ -60,7 +61,7 @@ def import_documents(lease: Lease) -> None:
 
     draft = corpus.write_draft(lease, documents)
     mentions = (d.text[start:end][:100] for d in documents for _, start, end in d.spans)
-    result = {
+    result: dict[str, Any] = {
         "documents": draft.size,
         "mentions": draft.mentions,
         "labels": draft.pool_labels + draft.test_labels,

@@ -1,13 +1,12 @@
 """Keeping a project's queue of picks filled."""
 
-from modeling.learning import select, train
-
 from annotator.corpus import services as corpus
 from annotator.jobs.leases import Lease
 from annotator.labeling import series
 from annotator.labeling.models import ScoredOn, Series
 from annotator.labeling.picks import QUEUE_SIZE, Choice, replace_queue
 from annotator.training import versions
+from modeling.learning import select, train
 from worker.workspace import Workspace, open_workspace
 
 

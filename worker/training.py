@@ -2,14 +2,13 @@
 
 import time
 
-from modeling.learning import train
-
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import Kind
 from annotator.jobs.services import enqueue
 from annotator.labeling import series
 from annotator.training import versions
 from annotator.training.models import Version
+from modeling.learning import train
 from modeling.records import Labels
 from worker.workspace import Workspace, open_workspace
 

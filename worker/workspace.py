@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from functools import cached_property
 from uuid import UUID
 
-from modeling.linker import Linker
-
 from annotator.corpus.services import all_documents
 from annotator.jobs.leases import Lease, Postponed
 from annotator.kb.services import all_entities
@@ -18,6 +16,7 @@ from annotator.training.models import Version
 from modeling.corpus import Corpus
 from modeling.features.embeddings import Embeddings
 from modeling.kb import KnowledgeBase
+from modeling.linker import Linker
 from modeling.records import Label, Span, labels_of, spans_of
 
 PROJECTS_KEPT = 2

@@ -188,7 +188,7 @@ def _holder_has_died(job: Job) -> bool:
 
 
 def reclaim(queues: Iterable[str], *, stopped_on_purpose: bool = False) -> None:
-    """Requeues the jobs of workers that have died or fallen silent, and fails those that keep killing them."""
+    """Requeues the jobs of dead or silent workers, and fails those that keep killing them."""
     for job in Job.objects.filter(state=State.RUNNING, queue__in=queues):
         if (job.lease_until and job.lease_until < timezone.now()) or _holder_has_died(job):
             with suppress(Lost):

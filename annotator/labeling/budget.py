@@ -18,6 +18,11 @@ def free_units(project: Project) -> int:
     return max(0, project.budget - project.spent - reserved(project))
 
 
+def can_pay(project: Project, *, reserved: bool) -> bool:
+    """A reserved unit is gone only if the budget was lowered meanwhile."""
+    return project.spent < project.budget if reserved else free_units(project) > 0
+
+
 def charge(project: Project, assignment: Assignment) -> None:
     assignment.charged = True
     assignment.save(update_fields=["charged"])

@@ -119,9 +119,8 @@ def answer(
 
         if assignment.charged:
             budget.revise(project)
-        elif kind != Answer.Kind.SKIP and project.spent < project.budget:
-            if has_unit or budget.free_units(project):
-                budget.charge(project, assignment)
+        elif kind != Answer.Kind.SKIP and budget.can_pay(project, reserved=has_unit):
+            budget.charge(project, assignment)
         if not project.picks.filter(state__in=(Pick.State.QUEUED, Pick.State.HELD)).exists():
             budget.request_training(project)
 

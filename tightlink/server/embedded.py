@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.urls import reverse
-from waitress import create_server
+from waitress.server import create_server
 
 from annotator.demo.services import create_demo_once
 from annotator.projects.accounts import create_setup_token
@@ -46,7 +46,8 @@ def run_server(port: int, *, demo: bool, open_browser: bool) -> None:
     token = create_setup_token()
     first_page = address + (reverse("first-admin", args=[token]) if token else "/")
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     with suppress(KeyboardInterrupt), supervised_workers():
         print(f"Tightlink is at {address}/ and keeps its data in {settings.DATA_DIR}")
         if token:

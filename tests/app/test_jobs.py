@@ -1,0 +1,80 @@
+import pytest
+from django.utils import timezone
+
+from annotator.jobs import services
+from annotator.jobs.leases import Lost, Postponed, claim, due_jobs, reclaim
+from annotator.jobs.models import QUEUES, Job, Kind
+from annotator.projects.models import Project
+from modeling.errors import InputError
+from tests.app.sample import work
+
+
+@pytest.fixture
+def job(admin):
+    return services.enqueue(Kind.SELECT, Project.objects.get())
+
+
+def run_raising(monkeypatch, job, errors):
+    errors = iter(errors)
+
+    def handler(lease):
+        if error := next(errors, None):
+            raise error
+        lease.finish()
+
+    monkeypatch.setattr("worker.selection.select_mentions", handler)
+    work()
+    job.refresh_from_db()
+
+
+def test_a_job_delivered_twice_is_claimed_once(job):
+    with claim(job.pk) as first, claim(job.pk) as second:
+        assert first and not second
+
+
+def test_a_live_job_is_left_alone_and_a_silent_one_can_write_no_more(job):
+    with claim(job.pk) as silent:
+        reclaim(QUEUES)
+        silent.renew()
+        Job.objects.update(lease_until=timezone.now())
+        reclaim(QUEUES)
+        with claim(job.pk) as successor:
+            with pytest.raises(Lost):
+                silent.finish(by="silent")
+            successor.finish(by="successor")
+    assert Job.objects.get().result == {"by": "successor"}
+
+
+def test_waiting_jobs_coalesce_and_wait_for_the_running_one(job):
+    assert services.enqueue(Kind.SELECT, job.project) == job
+    with claim(job.pk):
+        assert services.enqueue(Kind.SELECT, job.project) != job
+        assert not due_jobs().exists()
+
+
+def test_a_crashing_job_fails_after_three_attempts_and_can_be_retried(admin, job, monkeypatch):
+    run_raising(monkeypatch, job, [RuntimeError("no luck")] * 3)
+    assert (job.state, job.attempt) == ("failed", 3)
+    assert "no luck" in admin.status()["jobs"][0]["error"]
+
+    assert admin.post(f"jobs/{job.pk}/retry/").json()["state"] == "queued"
+    work()
+    assert admin.get(f"jobs/{job.pk}/").json().items() >= {"state": "done", "error": None}.items()
+
+
+def test_a_users_mistake_fails_a_job_at_once_and_a_restart_tries_again(job, monkeypatch):
+    run_raising(monkeypatch, job, [InputError("The cause.")])
+    assert (job.state, job.attempt, job.error) == ("failed", 1, "The cause.")
+    services.retry_routine_failures(QUEUES)
+    assert list(due_jobs()) == [job]
+
+
+def test_slices_cost_no_attempts(job, monkeypatch):
+    run_raising(monkeypatch, job, [Postponed()] * 5)
+    assert (job.state, job.failures) == ("done", 0)
+
+
+def test_a_queue_is_stalled_until_a_worker_shows_itself(admin, job):
+    assert admin.status()["stalled_queues"] == ["quick"]
+    services.announce_worker(["quick"])
+    assert admin.status()["stalled_queues"] == []
