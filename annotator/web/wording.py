@@ -20,7 +20,7 @@ WORDS = {
     "tensor-paper": ("Context only", "The model as published, for comparison."),
     "scaled": ("As far as the labels bear it out", "Recommended."),
     "published": ("At full strength", "As published, for comparison. It favours long descriptions."),
-    "off": ("Do not guess", ""),
+    "off": ("Do not guess", "Uses only the pairs that labels have shown."),
     "overall": (
         "All mentions",
         "All mentions count, and “not in the knowledge base” is an answer like any other.",

@@ -38,6 +38,7 @@ function jobRow(job, samples) {
       "div",
       { className: "row" },
       element("strong", {}, job.title),
+      job.name && element("bdi", { className: "small" }, job.name),
       element("span", { className: `badge ${job.state}` }, STATES[job.state]),
       job.retryable && action(job, "retry", "Retry"),
       unfinished && (isImport(job) || isExport(job)) && action(job, "cancel", "Cancel"),
@@ -56,13 +57,13 @@ function resultLines(result, samples) {
   const counts = Object.entries(COUNTED)
     .filter(([many]) => many in result)
     .map(([many, one]) => count(result[many], one, many));
-  const subject = result.file ?? ("version" in result ? `Version ${result.version}` : "");
+  const subject = "version" in result && `Version ${result.version}`;
   const summary = [subject, counts.join(", ")].filter(Boolean).join(": ");
-  const examples = (result.samples ?? []).map((sample) => element("li", { dir: "auto" }, sample));
+  const examples = (result.samples ?? []).map((sample) => element("li", { className: "badge", dir: "auto" }, sample));
   return [
     summary && element("p", { className: "muted" }, summary),
     ...(result.notes ?? []).map((note) => element("p", { className: "small" }, note)),
-    samples && element("ul", { className: "plain samples", ariaLabel: "Samples" }, ...examples),
+    samples && element("ul", { className: "plain row samples", ariaLabel: "Samples" }, ...examples),
   ];
 }
 

@@ -27,6 +27,7 @@ function showAssignment({ id, document: source, passage, candidates }, choose) {
   document.querySelector(".chosen")?.classList.remove("chosen");
   // Off the button that was just pressed, and onto the text that a screen reader should read next.
   byId("passage").focus({ preventScroll: true });
+  scrollTo(0, 0);
   byId("passage").querySelector("mark").scrollIntoView({ block: "nearest" });
 }
 

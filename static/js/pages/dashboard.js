@@ -80,7 +80,8 @@ async function showCurve() {
   if (latest) chart.show(scored, baseline, budget);
 }
 
-byId("metrics").addEventListener("change", showCurve);
+// If this call fails, the next poll says so and tries again.
+byId("metrics").addEventListener("change", () => showCurve().catch(console.error));
 
 await watchStatus(async (current) => {
   status = current;

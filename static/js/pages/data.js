@@ -9,12 +9,14 @@ const IMPORTS_SHOWN = { kb: 1, documents: 3 };
 for (const what of Object.keys(IMPORTS_SHOWN)) {
   const form = byId(what).querySelector("form");
   onSubmit(form, async () => {
-    await api("POST", `${project}${what}/`, new FormData(form));
+    const sending = byId(what).querySelector(".sending");
+    sending.hidden = false;
+    await api("POST", `${project}${what}/`, new FormData(form)).finally(() => (sending.hidden = true));
     form.reset();
   });
 }
 
-await watchStatus(({ entities, documents, mentions, jobs }) => {
+await watchStatus(({ entities, documents, mentions, test_mentions: testMentions, jobs }) => {
   const stored = {
     kb: entities ? count(entities, "entity", "entities") : "",
     documents: documents ? count(documents, "document") : "",
@@ -24,5 +26,5 @@ await watchStatus(({ entities, documents, mentions, jobs }) => {
     drawJobs(byId(what).querySelector(".jobs"), imports, { samples: true });
     byId(what).querySelector(".stored").textContent = stored[what];
   }
-  byId("ready").hidden = mentions === 0;
+  byId("ready").hidden = mentions <= testMentions;
 });

@@ -9,6 +9,8 @@ for (const kind of KINDS) {
   const form = byId(kind).querySelector("form");
   onSubmit(form, async () => {
     await api("POST", `${project}exports/`, values(form));
+    // The last export's link would otherwise pass for this one's until the next poll.
+    drawJobs(byId(kind).querySelector(".job-slot"), []);
   });
 }
 

@@ -8,7 +8,9 @@ const ROLES = { admin: "Admin", expert: "Expert" };
 const form = byId("add-member");
 
 async function refresh() {
-  byId("members").replaceChildren(...(await api("GET", `${project}members/`)).map(memberRow));
+  const members = await api("GET", `${project}members/`);
+  const nobody = element("tr", {}, element("td", { colSpan: 3, className: "muted" }, "Nobody yet. Add your first expert."));
+  byId("members").replaceChildren(...(members.length ? members.map(memberRow) : [nobody]));
   return true;
 }
 
