@@ -4,7 +4,7 @@ from celery import Celery
 from django.conf import settings
 
 # Celery's Django fix-up puts the current folder first on the path, where a user's worker.py would hide ours.
-app = Celery("tightlink", broker=settings.REDIS_URL or "memory://", fixups=[])
+app = Celery("tightlink", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
 app.conf.update(
     imports=["worker.tasks"],
     task_ignore_result=True,

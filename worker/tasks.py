@@ -46,6 +46,9 @@ def _run(lease: Lease) -> None:
         raise
     except Postponed as pause:
         lease.postpone(pause.seconds)
+    except SystemExit:
+        lease.postpone()
+        raise
     except InputError as error:
         lease.fail(str(error))
     except Exception as error:

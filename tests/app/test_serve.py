@@ -41,7 +41,7 @@ def test_a_killed_import_runs_again_and_a_killed_server_leaves_no_worker(tmp_pat
         job = server.upload(project, "kb", entities)
         wait_until(lambda: rows_of(1))
         for task_process in bulk_worker(server).children():
-            if "resource_tracker" not in " ".join(task_process.cmdline()):
+            if "--billiard-fork" in task_process.cmdline():
                 task_process.kill()
         wait_until(lambda: rows_of(2))
         bulk_worker(server).kill()

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -14,24 +15,41 @@ from annotator.jobs.models import QUEUES
 from annotator.jobs.services import announce_worker
 
 CHECK_SECONDS = 1
+GRACE_SECONDS = 1
+EXPECTED_WARNINGS = ("You're running the worker with superuser privileges", "semaphore_tracker")
 
 logger = logging.getLogger(__name__)
 
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
-    """In a process group of its own, so that Ctrl-C reaches only the server and one signal ends it whole."""
+    """In a process group of its own, so that Ctrl-C reaches only the server."""
     # -P keeps the current folder off the path, so the worker imports exactly what this process does.
-    command = [sys.executable, "-P", "-m", "tightlink", "worker", "--queues", queue, "--supervised"]
-    # C_FORCE_ROOT silences Celery's warning against root, which is about pickled messages. Ours are JSON.
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "C_FORCE_ROOT": "1"}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, env=env, process_group=0)
+    python = [sys.executable, "-P", *(f"-Wignore:{warning}" for warning in EXPECTED_WARNINGS)]
+    return subprocess.Popen(
+        [*python, "-m", "tightlink", "worker", "--queues", queue, "--supervised"],
+        stdin=subprocess.PIPE,
+        stdout=sys.stderr,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        process_group=0,
+    )
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """A job loses nothing by being killed, so there is no need to wait for it."""
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
+def _kill(*workers: subprocess.Popen[bytes]) -> None:
+    """A job loses nothing by being killed, so none is waited for.
+
+    The rest of each group gets SIGTERM first, which lets Celery's helper process free the pool's semaphores.
+    """
+    for worker in workers:
+        worker.kill()
+        worker.communicate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for worker in workers:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(worker.pid, signal.SIGTERM)
+            while time.monotonic() < deadline:
+                os.killpg(worker.pid, 0)
+                time.sleep(0.02)
+            os.killpg(worker.pid, signal.SIGKILL)
 
 
 @contextmanager
@@ -57,8 +75,7 @@ def supervised_workers() -> Iterator[None]:
     finally:
         stopping.set()
         watcher.join()
-        for process in workers.values():
-            _kill(process)
+        _kill(*workers.values())
         reclaim(QUEUES, stopped_on_purpose=True)
 
 
@@ -67,6 +84,7 @@ def end_with_supervisor() -> None:
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)
-        os.killpg(os.getpid(), signal.SIGKILL)
+        os.killpg(os.getpid(), signal.SIGTERM)
+        os._exit(1)
 
     threading.Thread(target=wait, daemon=True).start()
