@@ -38,7 +38,11 @@ export class Chart {
       scales: { x: { time: false }, y: { range: accuracyRange } },
       axes: [
         axis({ label: "Labels spent", size: 30, grid: { show: false }, incrs: WHOLE_STEPS }),
-        axis({ space: 45, incrs: PERCENT_STEPS, values: (_, shares) => shares.map((share) => `${Math.round(100 * share)}%`) }),
+        axis({
+          space: 45,
+          incrs: PERCENT_STEPS,
+          values: (_, shares) => shares.map((share) => `${Math.round(100 * share)}%`),
+        }),
       ],
       series: [
         {},
@@ -51,8 +55,12 @@ export class Chart {
       hooks: { setCursor: [(plot) => onHover(this.#points[plot.cursor.idx])] },
     };
     this.#plot = new uPlot(options, [[], [], [], [], []], container);
-    new ResizeObserver(() => this.#plot.setSize({ width: container.clientWidth, height: HEIGHT })).observe(container);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#plot.redraw(true, true));
+    new ResizeObserver(() => this.#plot.setSize({ width: container.clientWidth, height: HEIGHT })).observe(
+      container,
+    );
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+      this.#plot.redraw(true, true),
+    );
   }
 
   /** `points` have an accuracy each and come oldest first. Of several at one cost, the newest is drawn. */

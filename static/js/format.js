@@ -6,7 +6,8 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 
 export const percent = (share) => (share === null ? "–" : `${(100 * share).toFixed(1)}%`);
 
-export const interval = ({ low, high }) => (low === null ? "–" : `${(100 * low).toFixed(1)}–${percent(high)}`);
+export const interval = ({ low, high }) =>
+  low === null ? "–" : `${(100 * low).toFixed(1)}–${percent(high)}`;
 
 export function moment(timestamp) {
   const date = new Date(timestamp);

@@ -9,7 +9,8 @@ export function values(form) {
   const fields = Object.fromEntries(new FormData(form));
   for (const input of form.elements) {
     if (input.type === "checkbox") fields[input.name] = input.checked;
-    if (input.type === "number") fields[input.name] = input.valueAsNumber / ("percent" in input.dataset ? 100 : 1);
+    if (input.type === "number")
+      fields[input.name] = input.valueAsNumber / ("percent" in input.dataset ? 100 : 1);
   }
   return fields;
 }
@@ -32,7 +33,8 @@ export function onSubmit(form, send) {
       outcome.textContent = (await send()) ?? "";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (!markFields(form, error.fields)) failure.append(`${error.message} `, error.signedOut ? signInLink() : "");
+      if (!markFields(form, error.fields))
+        failure.append(`${error.message} `, error.signedOut ? signInLink() : "");
     } finally {
       button.disabled = false;
     }
@@ -44,7 +46,9 @@ function markFields(form, objections) {
   const placed = Object.entries(objections).map(([name, messages]) => {
     const input = form.querySelector(`.field [name="${CSS.escape(name)}"]`);
     if (!input) return false;
-    input.closest(".field").append(element("p", { className: "field-error", role: "alert" }, [messages].flat().join(" ")));
+    input
+      .closest(".field")
+      .append(element("p", { className: "field-error", role: "alert" }, [messages].flat().join(" ")));
     input.closest("details")?.setAttribute("open", "");
     input.ariaInvalid = "true";
     input.focus();

@@ -7,7 +7,13 @@ import { poll } from "./polling.js";
 import { clearProblem, showProblem } from "./problems.js";
 
 const POLL_MS = 1000;
-const STATES = { queued: "Waiting", running: "Running", done: "Done", failed: "Failed", cancelled: "Cancelled" };
+const STATES = {
+  queued: "Waiting",
+  running: "Running",
+  done: "Done",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 const COUNTED = { entities: "entity", documents: "document", mentions: "mention", labels: "label" };
 
 const isImport = (job) => job.kind.startsWith("import_");
@@ -47,7 +53,9 @@ function jobRow(job, samples) {
     unfinished && job.progress > 0 && element("progress", { value: job.progress, ariaLabel: job.title }),
     unfinished && job.step && element("p", { className: "small" }, job.step),
     job.state === "failed" && element("p", { className: "notice error" }, job.error),
-    job.state === "failed" && isImport(job) && element("p", { className: "small" }, "Nothing was changed. Correct the file and upload it again."),
+    job.state === "failed" &&
+      isImport(job) &&
+      element("p", { className: "small" }, "Nothing was changed. Correct the file and upload it again."),
     ...(job.state === "done" && job.result ? resultLines(job.result, samples) : []),
     job.download && element("a", { className: "button", href: new URL(job.download).pathname }, "Download"),
   );
@@ -59,7 +67,9 @@ function resultLines(result, samples) {
     .map(([many, one]) => count(result[many], one, many));
   const subject = "version" in result && `Version ${result.version}`;
   const summary = [subject, counts.join(", ")].filter(Boolean).join(": ");
-  const examples = (result.samples ?? []).map((sample) => element("li", { className: "badge", dir: "auto" }, sample));
+  const examples = (result.samples ?? []).map((sample) =>
+    element("li", { className: "badge", dir: "auto" }, sample),
+  );
   return [
     summary && element("p", { className: "muted" }, summary),
     ...(result.notes ?? []).map((note) => element("p", { className: "small" }, note)),

@@ -11,9 +11,12 @@ export function describeEntity({ id, name, description, types }) {
       "span",
       { className: "heading" },
       element("strong", { dir: "auto" }, name),
-      ...types.slice(0, TYPES_SHOWN).map((type) => element("span", { className: "badge", dir: "auto" }, type)),
+      ...types
+        .slice(0, TYPES_SHOWN)
+        .map((type) => element("span", { className: "badge", dir: "auto" }, type)),
       element("code", { dir: "auto" }, id),
     ),
-    description && element("span", { className: "description", dir: "auto", title: description }, description),
+    description &&
+      element("span", { className: "description", dir: "auto", title: description }, description),
   );
 }

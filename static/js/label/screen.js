@@ -22,7 +22,9 @@ function showAssignment({ id, document: source, passage, candidates }, choose) {
   byId("source").textContent = source;
   byId("passage").replaceChildren(passage.before, element("mark", {}, passage.mention), passage.after);
   byId("mention").textContent = passage.mention;
-  byId("candidates").replaceChildren(...candidates.map((entity, index) => candidateRow(entity, index + 1, choose)));
+  byId("candidates").replaceChildren(
+    ...candidates.map((entity, index) => candidateRow(entity, index + 1, choose)),
+  );
   byId("no-candidates").hidden = candidates.length > 0;
   document.querySelector(".chosen")?.classList.remove("chosen");
   // Off the button that was just pressed, and onto the text that a screen reader should read next.
@@ -32,7 +34,11 @@ function showAssignment({ id, document: source, passage, candidates }, choose) {
 }
 
 function candidateRow(entity, position, choose) {
-  const button = element("button", { type: "button", onclick: () => choose(entity, button) }, describeEntity(entity));
+  const button = element(
+    "button",
+    { type: "button", onclick: () => choose(entity, button) },
+    describeEntity(entity),
+  );
   if (position <= DIGIT_KEYS) {
     button.dataset.key = position;
     button.prepend(element("kbd", {}, String(position)));

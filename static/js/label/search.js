@@ -61,7 +61,11 @@ export class Search {
     this.#entities = entities;
     this.#list.replaceChildren(
       ...entities.map((entity, index) =>
-        element("li", { id: `result-${index}`, role: "option", onclick: () => this.#choose(entity) }, describeEntity(entity)),
+        element(
+          "li",
+          { id: `result-${index}`, role: "option", onclick: () => this.#choose(entity) },
+          describeEntity(entity),
+        ),
       ),
     );
     this.#activate(-1);

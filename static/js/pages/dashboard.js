@@ -7,11 +7,24 @@ import { drawJobs, watchStatus } from "../jobs.js";
 const say = (id, ...sentences) => (byId(id).textContent = sentences.filter(Boolean).join(" "));
 const chosenMetric = () => byId("metrics").querySelector(":checked");
 const chart = new Chart(byId("chart"), (point) =>
-  say("hovered", point && `${count(point.spent, "label")}: ${percent(point.accuracy)} (${interval(point)}, n = ${number(point.n)})`),
+  say(
+    "hovered",
+    point &&
+      `${count(point.spent, "label")}: ${percent(point.accuracy)} (${interval(point)}, n = ${number(point.n)})`,
+  ),
 );
 let status;
 
-function showFigures({ spent, budget, reserved, late, entities, documents, mentions, imported_labels: imported }) {
+function showFigures({
+  spent,
+  budget,
+  reserved,
+  late,
+  entities,
+  documents,
+  mentions,
+  imported_labels: imported,
+}) {
   say("spent", number(spent));
   say("budget-total", `of ${count(budget, "answer")}`);
   Object.assign(byId("budget"), { max: budget, value: spent });
@@ -42,21 +55,38 @@ function howScored({ scored_on: scoredOn, audit }) {
   if (scoredOn === "test") return "Scored on your test set.";
   if (scoredOn !== "audit") return "";
   const asked = audit.answered + audit.unanswered;
-  const left = audit.unanswered > 0 ? ` Of ${number(asked)} asked, ${number(audit.unanswered)} went unanswered, which may flatter the linker.` : "";
+  const left =
+    audit.unanswered > 0
+      ? ` Of ${number(asked)} asked, ${number(audit.unanswered)} went unanswered, which may flatter the linker.`
+      : "";
   return `Scored on audit answers, which are drawn at random and never trained on.${left}`;
 }
 
 function whyNoCurve(points) {
-  if (points.length === 0) return "The first linker is not ready yet; its progress is under Jobs. Experts can already label, and the curve appears here by itself.";
-  if (status.scored_on === "nothing") return "Nothing measures accuracy yet. Upload a labelled test set, or add documents and give the audit a share of the budget under Settings.";
-  if (status.scored_on === "audit" && status.audit.answered === 0) return "The curve appears with the first audit answer. Start labelling: audit mentions come early.";
+  if (points.length === 0)
+    return "The first linker is not ready yet; its progress is under Jobs. Experts can already label, and the curve appears here by itself.";
+  if (status.scored_on === "nothing")
+    return "Nothing measures accuracy yet. Upload a labelled test set, or add documents and give the audit a share of the budget under Settings.";
+  if (status.scored_on === "audit" && status.audit.answered === 0)
+    return "The curve appears with the first audit answer. Start labelling: audit mentions come early.";
   return "No scored mention is of this kind yet. Choose “All mentions” above.";
 }
 
 function pointRow(point) {
-  const figures = [number(point.spent), number(point.labels), percent(point.accuracy), interval(point), number(point.n)];
+  const figures = [
+    number(point.spent),
+    number(point.labels),
+    percent(point.accuracy),
+    interval(point),
+    number(point.n),
+  ];
   const cells = figures.map((figure) => element("td", { className: "end" }, figure));
-  return element("tr", {}, element("td", {}, `${point.version} `, element("small", {}, point.model)), ...cells);
+  return element(
+    "tr",
+    {},
+    element("td", {}, `${point.version} `, element("small", {}, point.model)),
+    ...cells,
+  );
 }
 
 async function showCurve() {
@@ -69,7 +99,10 @@ async function showCurve() {
 
   say("accuracy-title", `Accuracy, ${metric.parentElement.textContent.toLowerCase()}`);
   say("accuracy", percent(latest?.accuracy ?? null));
-  say("accuracy-note", latest ? `95% interval ${interval(latest)}, from ${count(latest.n, "mention")}.` : "Not measured yet.");
+  say(
+    "accuracy-note",
+    latest ? `95% interval ${interval(latest)}, from ${count(latest.n, "mention")}.` : "Not measured yet.",
+  );
   say("curve-note", metric.dataset.note, howScored(status));
   say("no-curve-text", whyNoCurve(points));
   say("baseline", `With no labels: ${percent(baseline)}`);
@@ -85,7 +118,9 @@ byId("metrics").addEventListener("change", () => showCurve().catch(console.error
 
 await watchStatus(async (current) => {
   status = current;
-  const importing = status.jobs.some(({ kind, state }) => kind === "import_documents" && ["queued", "running"].includes(state));
+  const importing = status.jobs.some(
+    ({ kind, state }) => kind === "import_documents" && ["queued", "running"].includes(state),
+  );
   const hasData = status.documents > 0 || importing;
   byId("no-data").hidden = hasData;
   byId("overview").hidden = !hasData;

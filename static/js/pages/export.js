@@ -16,6 +16,9 @@ for (const kind of KINDS) {
 
 await watchStatus(({ jobs }) => {
   for (const kind of KINDS) {
-    drawJobs(byId(kind).querySelector(".job-slot"), jobs.filter((job) => job.kind === `export_${kind}`).slice(0, 1));
+    drawJobs(
+      byId(kind).querySelector(".job-slot"),
+      jobs.filter((job) => job.kind === `export_${kind}`).slice(0, 1),
+    );
   }
 });

@@ -9,7 +9,11 @@ const form = byId("add-member");
 
 async function refresh() {
   const members = await api("GET", `${project}members/`);
-  const nobody = element("tr", {}, element("td", { colSpan: 3, className: "muted" }, "Nobody yet. Add your first expert."));
+  const nobody = element(
+    "tr",
+    {},
+    element("td", { colSpan: 3, className: "muted" }, "Nobody yet. Add your first expert."),
+  );
   byId("members").replaceChildren(...(members.length ? members.map(memberRow) : [nobody]));
   return true;
 }
@@ -18,7 +22,11 @@ function memberRow(member) {
   const action =
     String(member.id) === document.body.dataset.user
       ? element("span", { className: "muted" }, "You")
-      : element("button", { className: "quiet", ariaLabel: `Remove ${member.username}`, onclick: () => remove(member) }, "Remove");
+      : element(
+          "button",
+          { className: "quiet", ariaLabel: `Remove ${member.username}`, onclick: () => remove(member) },
+          "Remove",
+        );
   return element(
     "tr",
     {},
