@@ -25,9 +25,9 @@ def wait_until(check, seconds=180):
 class Server:
     """`api` is a client of the site admin "robot", who has no password, so `setup_link` still works."""
 
-    def __init__(self, data_dir, arguments, env, cleanup):
-        self._cleanup = cleanup
-        self._env = os.environ | {"TIGHTLINK_DATA_DIR": str(data_dir)} | env
+    def __init__(self, data_dir, arguments, env, cwd, cleanup):
+        self._cleanup, self._cwd = cleanup, cwd
+        self._env = os.environ | {"TIGHTLINK_DATA_DIR": str(data_dir), "PYTHONPATH": str(ROOT)} | env
         self._env.pop("DJANGO_SETTINGS_MODULE", None)
         self.process = self._start("serve", "--port", "0", *arguments)
         cleanup.enter_context(self.process)
@@ -43,8 +43,8 @@ class Server:
         self.api = self.client("robot", "--create-admin")
 
     def _start(self, *arguments):
-        command = [sys.executable, "-m", "tightlink", *arguments]
-        return subprocess.Popen(command, cwd=ROOT, env=self._env, stdout=subprocess.PIPE, text=True)
+        command = [sys.executable, "-P", "-m", "tightlink", *arguments]
+        return subprocess.Popen(command, cwd=self._cwd, env=self._env, stdout=subprocess.PIPE, text=True)
 
     def client(self, username, *options):
         token, _ = self._start("token", username, *options).communicate()
@@ -80,6 +80,6 @@ class Server:
 
 
 @contextmanager
-def serve(data_dir, *arguments, env=None):
+def serve(data_dir, *arguments, env=None, cwd=ROOT):
     with ExitStack() as cleanup:
-        yield Server(data_dir, arguments, env or {}, cleanup)
+        yield Server(data_dir, arguments, env or {}, cwd, cleanup)

@@ -1,10 +1,21 @@
 """The Celery app. Its one task runs the job whose id it is given."""
 
+from importlib import import_module
+from types import ModuleType
+
 from celery import Celery
+from celery.loaders.app import AppLoader
 from django.conf import settings
 
-# Celery's Django fix-up puts the current folder first on the path, where a user's worker.py would hide ours.
-app = Celery("tightlink", broker=settings.REDIS_URL or "memory://localhost", fixups=[])
+
+class Loader(AppLoader):
+    """Celery's own loader and Django fix-up would import a worker.py in the current folder instead."""
+
+    def import_task_module(self, module: str) -> ModuleType:
+        return import_module(module)
+
+
+app = Celery("tightlink", broker=settings.REDIS_URL or "memory://localhost", loader=Loader, fixups=[])
 app.conf.update(
     imports=["worker.tasks"],
     task_ignore_result=True,

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from modeling.bundle import save_bundle
-
 from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
 from annotator.jobs.leases import Lease, Postponed
@@ -13,6 +11,7 @@ from annotator.labeling import series
 from annotator.labeling.labels import with_answers
 from annotator.training import versions
 from annotator.training.models import Version
+from modeling.bundle import save_bundle
 from modeling.errors import InputError
 from modeling.features.embeddings import Embeddings
 from modeling.formats import document_json, write_lines

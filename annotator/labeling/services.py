@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Literal
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils import timezone
 
 from annotator.corpus import services as corpus
@@ -42,7 +43,10 @@ def next_assignment(project: Project, expert: User) -> Offer:
     with locked(project):
         _lapse_expired(project)
         budget.charge_late_answers(project)
-        if held := project.assignments.filter(state=State.OPEN, expert=expert).order_by("id").first():
+        # One that was undone and then left is already paid for, so it needs no budget.
+        unsettled = Q(state=State.OPEN) | Q(state=State.LAPSED, charged=True, pick__state=Pick.State.RETURNED)
+        mine = project.assignments.filter(expert=expert, state__in=(State.OPEN, State.LAPSED))
+        if held := mine.filter(unsettled).order_by("id").first():
             return _hold(held)
         if project.spent >= project.budget:
             return Offer("finished", "The budget is spent. An admin can raise it.")

@@ -98,5 +98,9 @@ def test_a_bad_setting_is_refused_by_name(admin, fields):
     assert (response.status_code, list(response.json())) == (400, list(fields))
 
 
+def test_endlessly_nested_json_is_refused(admin):
+    assert admin.patch("./", "[" * 100_000, content_type="application/json").status_code == 400
+
+
 def test_the_schema_is_valid_and_has_no_warnings():
     call_command("spectacular", validate=True, fail_on_warn=True, stdout=io.StringIO())

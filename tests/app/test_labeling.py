@@ -111,6 +111,14 @@ def test_undo_walks_back_through_the_answers_at_no_cost(expert, with_pool):
     assert expert.offer()["spent"] == 3
 
 
+def test_an_undone_answer_can_still_be_given_after_a_break_with_the_budget_spent(admin, expert, with_pool):
+    admin.patch("./", {"budget": 1})
+    (assignment,) = expert.label(1)
+    expert.post("./undo/")
+    walk_away()
+    assert expert.take() == assignment
+
+
 def test_a_skip_can_be_undone_with_the_last_unit(admin, expert, with_pool):
     admin.patch("./", {"budget": 1})
     skipped = expert.take()

@@ -26,10 +26,11 @@ def bulk_worker(server):
 
 
 def test_a_killed_import_runs_again_and_a_killed_server_leaves_no_worker(tmp_path):
+    (tmp_path / "worker.py").write_text("raise SystemExit('the user has a worker.py of their own')")
     entities = tmp_path / "entities.jsonl"
     entities.write_bytes(json_lines({"id": str(n), "name": f"Entity {n}"} for n in range(20_000)))
     with (
-        serve(tmp_path / "data") as server,
+        serve(tmp_path / "data", cwd=tmp_path) as server,
         closing(sqlite3.connect(tmp_path / "data/tightlink.sqlite3")) as db,
     ):
 
