@@ -63,9 +63,9 @@ def select(
     return STRATEGY_FUNCTIONS[settings.strategy](choice, min(count, len(free)))
 
 
-def uses_vectors(settings: Settings, labels: Labels) -> bool:
+def uses_vectors(settings: Settings) -> bool:
     """Whether selection needs the encoder, or does as well on a cold corpus and starts minutes sooner."""
-    return settings.strategy == "dense"
+    return settings.strategy in ("auto", "dense")
 
 
 def _sample(pool: Sequence[Span], needed: int, seed: int) -> Sequence[Span]:

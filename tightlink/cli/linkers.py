@@ -43,9 +43,7 @@ def select(
     from modeling.features.embeddings import Embeddings
 
     labels, spans = labels_of(pool), spans_of(pool)
-    embeddings = (
-        Embeddings(settings.encoder_name, device) if learning.uses_vectors(settings, labels) else None
-    )
+    embeddings = Embeddings(settings.encoder_name, device) if learning.uses_vectors(settings) else None
     corpus = Corpus(knowledge, pool, embeddings, retrieve=retrieve)
     with progress_bar() as progress:
         picks = learning.select(corpus, spans, count, settings, labels=labels, progress=progress)

@@ -1,0 +1,173 @@
+"""Fit the starting weights of the `tensor` model on the corpora's train splits.
+
+    python -m benchmarks.starting_weights DATA_DIR [--write]
+
+It prints zero-label accuracy on train for each corpus, with weights fitted on all the corpora and on the
+others alone. Candidates and coherence depend on the weights in use, so after --write, run it once more.
+"""
+
+import argparse
+import json
+import random
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+import modeling.features
+from benchmarks.corpora import SIX, Task, for_tuning
+from modeling.arrays import Floats, Ints, list_ranks, list_softmax, owners_of
+from modeling.features.weights import StartingWeights, Weights
+from modeling.tensor.evidence import Evidence
+from modeling.tensor.gate import IMPOSSIBLE, design_matrix
+from modeling.tensor.likelihood import log_loss
+from modeling.tensor.parameters import answer_matrix, targets_of
+
+CORPORA = (*SIX, "coarsewsd20")
+REMEMBERED = (0, 0, 50, 200, 500)
+MENTIONS = 800
+PENALTY = 4e-4
+# Every other feature can only speak for a candidate, and is held at zero or above.
+EITHER_SIGN = {"popularity_unknown", "description_length", "name_length", "not_given"}
+# The fit is shrunk towards these guesses, so that what seven corpora happen not to need is not unlearnt.
+GUESSES = {
+    "similarity": 3,
+    "same_stems": 1.5,
+    "initials": 2,
+    "full_form": 2,
+    "string_alias": 3,
+    "string_passage": 3,
+    "popularity": 2,
+    "popular_namesake": 2,
+    "log_prior": 2.5,
+    "mention_profile": 2,
+    "context_profile": 4,
+    "document_profile": 2,
+    "document_words": 2,
+    "near_words": 1,
+    "company_vector": 2,
+    "company_words": 1,
+    "same_string": 3,
+    "nearest_string": 1,
+    "nearest_context": 1,
+}
+GATE_GUESSES = {"not_in_kb:string_was_nil": 3, "not_in_kb:context_profile": -3}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Choices among options with features, of which `targets` marks the right ones."""
+
+    offsets: Ints
+    features: Mapping[str, Floats]
+    targets: Floats
+    start: Floats | float = 0.0
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Some mentions of one corpus, seen with `remembered` labels of other documents in memory."""
+
+    corpus: str
+    given: bool
+    remembered: int
+    ranking: Sample
+    gate: Sample
+
+
+def trials_of(name: str, task: Task) -> list[Trial]:
+    corpus, rng, trials = task.corpus, random.Random(0), []
+    for number, remembered in enumerate(REMEMBERED):
+        asked, known = (task.pool, task.held_out) if number % 2 == 0 else (task.held_out, task.pool)
+        spans, labelled = (
+            rng.sample([*s], min(n, len(s))) for s, n in ((asked, MENTIONS), (known, remembered))
+        )
+        examples = corpus.examples(spans)
+        memory = corpus.examples(labelled).views, answer_matrix([known[s] for s in labelled], corpus.kb)
+        evidence = Evidence.of(corpus.featurizer, corpus.featurizer.weights, examples, *memory)
+        answers, pairs = answer_matrix([asked[span] for span in spans], corpus.kb), evidence.pairs
+        columns = [f"{side}:{n}" for side in ("not_in_kb", "not_listed") for n in evidence.gate_features]
+        gate = Sample(
+            3 * np.arange(len(spans) + 1),
+            dict(zip(columns, design_matrix(evidence.gate_features).T, strict=True)),
+            np.eye(3)[evidence.outcomes(answers)].ravel(),
+            np.outer(evidence.gate_features["no_candidates"], [IMPOSSIBLE, 0, 0]).ravel(),
+        )
+        ranking = Sample(pairs.offsets, pairs.features, targets_of(answers, pairs))
+        trials.append(Trial(name, bool(examples.surroundings.given.mean() > 0.5), remembered, ranking, gate))
+    return trials
+
+
+def fit(samples: list[Sample], *, signed: bool = False, centre: Weights) -> dict[str, float]:
+    """Maximum likelihood, with every sample counting the same and the weights shrunk towards `centre`."""
+    names = list(dict.fromkeys(name for sample in samples for name in sample.features))
+    designs = [
+        np.column_stack([s.features.get(name, np.zeros(len(s.targets))) for name in names]).astype(np.float32)
+        for s in samples
+    ]
+    prior = np.array([centre.get(name, 0.0) for name in names])
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        loss, gradient = (
+            PENALTY / 2 * float((weights - prior) @ (weights - prior)),
+            PENALTY * (weights - prior),
+        )
+        for sample, design in zip(samples, designs, strict=True):
+            scores = sample.start + (design @ weights.astype(np.float32)).astype(np.float64)
+            rows, size = owners_of(sample.offsets), len(samples) * sample.targets.sum()
+            residuals = list_softmax(scores, sample.offsets) * np.bincount(rows, sample.targets)[rows]
+            loss += log_loss(scores, sample.offsets, sample.targets) / size
+            gradient += (residuals - sample.targets).astype(np.float32) @ design / size
+        return loss, gradient
+
+    bounds = [(None if signed or name in EITHER_SIGN else 0, None) for name in names]
+    found = minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-6).x
+    return {name: round(float(weight), 2) for name, weight in zip(names, found, strict=True)}
+
+
+def fit_all(trials: list[Trial]) -> StartingWeights:
+    retrieved = fit([trial.ranking for trial in trials if not trial.given], centre=GUESSES)
+    given = fit([trial.ranking for trial in trials if trial.given], centre=GUESSES)
+    gate = fit([trial.gate for trial in trials], signed=True, centre=GATE_GUESSES)
+    sides = [
+        {name.removeprefix(side): weight for name, weight in gate.items() if name.startswith(side)}
+        for side in ("not_in_kb:", "not_listed:")
+    ]
+    return StartingWeights(retrieved, given, *sides)
+
+
+def zero_label_accuracy(trials: Iterable[Trial], weights: StartingWeights) -> float:
+    right = in_kb = 0.0
+    for trial in trials:
+        if not trial.remembered:
+            scores = weights.scores(trial.ranking.features, np.array(trial.given))
+            right += np.count_nonzero(trial.ranking.targets[list_ranks(scores, trial.ranking.offsets) == 0])
+            in_kb += trial.gate.targets.reshape(-1, 3)[:, [0, 2]].sum()
+    return right / in_kb
+
+
+def write(weights: StartingWeights) -> None:
+    path = Path(modeling.features.__file__).with_name("starting_weights.json")
+    path.write_text(json.dumps(asdict(weights), indent=2) + "\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the weights that Tightlink ships")
+    arguments = parser.parse_args()
+    trials = [trial for name in CORPORA for trial in trials_of(name, for_tuning(arguments.data, name))]
+    weights = fit_all(trials)
+    print(f"{'corpus':20}{'fitted on all':>15}{'on the others':>15}")
+    for name in CORPORA:
+        own = [trial for trial in trials if trial.corpus == name]
+        others = fit_all([trial for trial in trials if trial.corpus != name])
+        print(f"{name:20}{zero_label_accuracy(own, weights):15.1%}{zero_label_accuracy(own, others):15.1%}")
+    if arguments.write:
+        write(weights)
+
+
+if __name__ == "__main__":
+    main()

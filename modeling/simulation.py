@@ -1,0 +1,65 @@
+"""Learning curves, with a labelled pool standing in for the expert."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from modeling.corpus import Corpus
+from modeling.evaluation.report import Report, evaluate
+from modeling.learning import select, train
+from modeling.linker import Linker
+from modeling.progress import Progress, silent
+from modeling.records import Label, Labels, Span
+from modeling.settings import Settings
+
+SMALLEST_BATCH = 10
+# Later batches add this share of the labels so far, which keeps a long curve to a few dozen retrains.
+BATCH_GROWTH = 0.15
+
+
+@dataclass(frozen=True)
+class Point:
+    """`labels` falls short of `budget` only when the pool has run out."""
+
+    budget: int
+    labels: int
+    report: Report
+
+
+def learning_curve(
+    corpus: Corpus,
+    pool: Labels,
+    test: Labels,
+    budgets: Sequence[int],
+    settings: Settings,
+    progress: Progress = silent,
+) -> Iterator[Point]:
+    for budget, linker in linkers(corpus, pool, budgets, settings, progress):
+        yield Point(budget, linker.labels, evaluate(linker, corpus, test))
+
+
+def linkers(
+    corpus: Corpus, pool: Labels, budgets: Sequence[int], settings: Settings, progress: Progress = silent
+) -> Iterator[tuple[int, Linker]]:
+    """The linker at each budget. The pool's labels are read in one place, once each has been paid for."""
+    spans = list(pool)
+    paid: dict[Span, Label] = {}
+    linker = train(corpus, paid, settings)
+    for budget in sorted(set(budgets)):
+        while len(paid) < min(budget, len(spans)):
+            # Only `auto` asks the model, so the others lose nothing by going straight to the next budget.
+            batch = (
+                max(SMALLEST_BATCH, round(BATCH_GROWTH * len(paid)))
+                if settings.strategy == "auto"
+                else budget
+            )
+            picks = select(
+                corpus, spans, min(batch, budget - len(paid)), settings, labels=paid, linker=linker
+            )
+            paid |= {pick.span: pool[pick.span] for pick in picks}
+            linker = train(corpus, paid, settings, linker)
+            progress("Simulating", len(paid) / max(budgets))
+        yield budget, linker
+
+
+def in_kb_only(labels: Labels) -> dict[Span, Label]:
+    return {span: label for span, label in labels.items() if label.entities}
