@@ -106,8 +106,11 @@ class Project:
         return self.call("GET", f"{self.path}/curve/", params={"metric": metric})["points"]
 
     def next_assignment(self) -> Json | None:
+        idle_polls = 0
         while (offer := self.call("POST", f"{self.path}/next/"))["state"] not in ("ready", "finished"):
-            self.unfinished_jobs()
+            idle_polls = 0 if self.unfinished_jobs() else idle_polls + 1
+            if idle_polls > 10:
+                raise SystemExit(f"No mention is offered, and no job is under way: {offer['detail']}")
             time.sleep(POLL_SECONDS)
         return offer.get("assignment")
 
