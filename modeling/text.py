@@ -9,6 +9,7 @@ from stop_words import LANGUAGE_MAPPING, get_stop_words
 
 _ACCENTS = regex.compile(r"[\u0300-\u036f]")
 _DOTTED_INITIAL = regex.compile(r"(?<=\b\p{L})\.(?=\p{L}\b)")
+_QUALIFIER = regex.compile(r"\s*\([^()]*\)$")
 # Scripts written without spaces give one word a character.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 WORD = regex.compile(rf"(?V1)[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+")
@@ -26,6 +27,11 @@ def words(text: str) -> list[str]:
 def fold(text: str) -> str:
     """The text as it is compared. One made of symbols alone is kept, so that it still matches itself."""
     return " ".join(words(text)) or text.strip()
+
+
+def unqualified(name: str) -> str:
+    """A name as running text has it: "Mercury (planet)" gives "Mercury"."""
+    return _QUALIFIER.sub("", name) or name
 
 
 class Language:

@@ -1,6 +1,5 @@
 """Comparing mention strings with the names and aliases of a knowledge base."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,9 +8,8 @@ import numpy as np
 from modeling.arrays import Floats, Ints, gather, list_max, offsets_of, owners_of
 from modeling.records import Entity
 from modeling.sparse import Sparse, hashed, inverse_frequencies, row_dots, weighted
-from modeling.text import Language, fold
+from modeling.text import Language, fold, unqualified
 
-_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 SHORTEST_PREFIX = 3
 
 
@@ -33,9 +31,7 @@ class AliasIndex:
 
     def __init__(self, entities: Sequence[Entity], language: Language) -> None:
         self._language = language
-        names = [
-            list(dict.fromkeys([e.name, _QUALIFIER.sub("", e.name) or e.name, *e.aliases])) for e in entities
-        ]
+        names = [list(dict.fromkeys([e.name, unqualified(e.name), *e.aliases])) for e in entities]
         self.offsets = offsets_of(map(len, names))
         self.owners = owners_of(self.offsets)
         self.aliases = self.strings([name for group in names for name in group])

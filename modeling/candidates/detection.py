@@ -6,7 +6,7 @@ from dataclasses import replace
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from modeling.records import Document, Entity, Mention
-from modeling.text import WORD, words
+from modeling.text import WORD, unqualified, words
 
 # Shorter names must match their case, or "US" and "IT" would be found in every sentence.
 SHORTEST_CASELESS = 4
@@ -16,7 +16,7 @@ class Detector:
     def __init__(self, entities: Iterable[Entity]) -> None:
         self._spellings: dict[str, set[str]] = {}
         for entity in entities:
-            for name in (entity.name, *entity.aliases):
+            for name in (entity.name, unqualified(entity.name), *entity.aliases):
                 if key := _keyed(WORD.findall(name)):
                     self._spellings.setdefault(key, set()).add("".join(WORD.findall(name)))
         self._keys = list(self._spellings)
