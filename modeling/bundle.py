@@ -60,9 +60,12 @@ class Bundle:
         settings, kb = self.linker.settings, self.linker.kb
         own = str(folder / ENCODER) if (folder / ENCODER).is_dir() else settings.encoder_name
         embeddings = Embeddings(encoder or own, device, cached=False)
-        if embeddings.encoder.size != vectors.names.shape[1]:
+        # Many encoders share a size, so one stored vector is computed again to tell them apart.
+        (probe,), stored = embeddings.texts([kb.entities[0].name]), vectors.names[0]
+        if probe.shape != stored.shape or not np.allclose(probe, stored, atol=0.01):
             raise InputError(
-                f"{path} was trained with the encoder {settings.encoder_name!r}, not {encoder!r}."
+                f"{path} was trained with the encoder {settings.encoder_name!r}, "
+                f"and {embeddings.encoder_name!r} gives other vectors."
             )
         self._featurizer = Featurizer(kb, embeddings, retrieve=settings.retrieve, entity_vectors=vectors)
         self._detector: Detector | None = None
@@ -102,7 +105,7 @@ def check_destination(path: Path) -> None:
             names = {name.split("/")[0] for name in archive.namelist()}
     elif path.suffix != ".zip" and path.is_dir():
         names = {child.name for child in path.iterdir()}
-    if names is None or (names and not {MANIFEST, MODEL} <= names <= ours):
+    if names is None or (names and not ours - {ENCODER} <= names <= ours):
         raise InputError(f"{path} already holds something other than a bundle; choose another place.")
 
 
@@ -154,7 +157,10 @@ def _write(folder: Path, linker: Linker, vectors: EntityVectors) -> None:
 
 def _read(folder: Path) -> tuple[Linker, EntityVectors]:
     language = json.loads((folder / MANIFEST).read_bytes())["language"]
-    kb = KnowledgeBase(read_kb(folder / ENTITIES), language)
+    try:
+        kb = KnowledgeBase(read_kb(folder / ENTITIES, name=ENTITIES), language)
+    except InputError as error:
+        raise ValueError(error) from error
     vectors = EntityVectors(**_with_precision(safetensors.numpy.load_file(folder / VECTORS), np.float32))
     if len(vectors.names) != len(kb):
         raise ValueError(f"it has {len(kb)} entities and vectors for {len(vectors.names)}")
