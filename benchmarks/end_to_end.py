@@ -65,13 +65,10 @@ class MemoryWatch:
 
 
 def _role(process: psutil.Process) -> str:
-    command = re.search(r"(serve|token|evaluate|worker)\b( --queues[ =]\S+)?", " ".join(process.cmdline()))
+    if command := re.search(r"-m tightlink (worker --queues \S+|\w+)", " ".join(process.cmdline())):
+        return command[1]
     parent = process.parent()
-    if command and command[1] == "worker":
-        return command[0]
-    if parent and parent.pid != os.getpid():
-        return f"child of {_role(parent)}"
-    return command[0] if command else process.name()
+    return f"child of {_role(parent)}" if parent and parent.pid != os.getpid() else process.name()
 
 
 class Project:
