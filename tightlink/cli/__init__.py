@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modeling.errors import InputError
-from tightlink.cli import linkers, server
+from tightlink.cli import linkers, server, simulate
 
 app = typer.Typer(
     add_completion=False,
@@ -26,6 +26,7 @@ for command in (
     linkers.train,
     linkers.link,
     linkers.evaluate,
+    simulate.simulate,
 ):
     app.command()(command)
 

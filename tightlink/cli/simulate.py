@@ -1,0 +1,142 @@
+"""The `simulate` command: learning curves, with the pool's labels standing in for the expert."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from modeling.errors import InputError
+from modeling.formats import read_documents
+from modeling.progress import Progress
+from modeling.records import Document, Labels, labels_of
+from modeling.settings import MODELS, STRATEGIES, Settings
+from tightlink.cli import options
+from tightlink.cli.console import errors, progress_bar
+from tightlink.cli.linkers import DEFAULTS, read_pool
+
+MOST_SEEDS = 1000
+SEVERAL = "Repeat it, or separate names with commas, to compare several."
+# No id that was read from a file holds a NUL, so a test document's id can never be a pool document's.
+TEST_PREFIX = "\0"
+
+
+def simulate(
+    kb: options.Kb,
+    pool: Annotated[Path, Option(metavar="DOCS", help="Labelled documents that stand in for the expert.")],
+    test: Annotated[Path, Option(metavar="DOCS", help="Other labelled documents, to score on.")],
+    model: Annotated[list[str] | None, Option(metavar="|".join(MODELS), help=SEVERAL)] = None,
+    strategy: Annotated[list[str] | None, Option(metavar="|".join(STRATEGIES), help=SEVERAL)] = None,
+    budgets: Annotated[
+        str, Option(metavar="N,N,...", help="The numbers of labels to score at.")
+    ] = "0,50,200",
+    seeds: Annotated[int, Option(metavar="N", help="How many times to run each curve.")] = 3,
+    in_kb_only: Annotated[
+        bool, Option("--in-kb-only", help="Neither ask nor score mentions that name no entity of the KB.")
+    ] = False,
+    as_json: options.Json = False,
+    plot: Annotated[Path | None, Option(metavar="PNG", help="Draw the curves in this file too.")] = None,
+    completion: options.Completion = DEFAULTS.completion,
+    encoder: options.Encoder = DEFAULTS.encoder,
+    language: options.Language = DEFAULTS.language,
+    device: options.Device = DEFAULTS.device,
+    retrieve: options.Retrieve = False,
+) -> None:
+    """Print learning curves, with the pool's labels standing in for the expert."""
+    variants = [
+        Settings(model_name, strategy_name, completion, encoder, language, device, retrieve)
+        for model_name in _names(model or [DEFAULTS.model])
+        for strategy_name in _names(strategy or [DEFAULTS.strategy])
+    ]
+    stops = _budgets(budgets)
+    if not 1 <= seeds <= MOST_SEEDS:
+        raise InputError(f"--seeds must be between 1 and {MOST_SEEDS:,}.")
+    if plot:
+        _check_plot(plot)
+    knowledge, pool_documents = read_pool(kb, pool, variants[0])
+    test_documents = _held_out(read_documents(test, known=knowledge))
+    from modeling import simulation
+    from modeling.corpus import Corpus
+    from modeling.features.embeddings import Embeddings
+    from tightlink.cli.curves import Curve, curves_table
+
+    payable, scored = labels_of(pool_documents), labels_of(test_documents)
+    if in_kb_only:
+        payable, scored = simulation.in_kb_only(payable), simulation.in_kb_only(scored)
+    scored = {span: label for span, label in scored.items() if not label.rejected}
+    wanted = "mentions labelled with an entity" if in_kb_only else "labelled mentions"
+    if stops[-1] and not payable:
+        raise InputError(f"{pool} has no {wanted} in its pool documents to stand in for the expert.")
+    if not scored:
+        raise InputError(f"{test} has no {wanted} to score on.")
+    _warn(pool_documents, test_documents, payable, stops[-1])
+
+    embeddings = Embeddings(variants[0].encoder_name, device)
+    corpus = Corpus(knowledge, pool_documents + test_documents, embeddings, retrieve=retrieve)
+    curves = []
+    with progress_bar() as progress:
+        corpus.prepare(list(scored), progress)
+        for number, settings in enumerate(variants):
+            runs = []
+            for seed in range(seeds):
+                report = _within(progress, number * seeds + seed + 1, len(variants) * seeds)
+                seeded = replace(settings, seed=seed)
+                runs.append(list(simulation.learning_curve(corpus, payable, scored, stops, seeded, report)))
+            curves.append(Curve(settings, runs))
+
+    if as_json:
+        conditions = {"pool": len(payable), "test": len(scored), "in_kb_only": in_kb_only, "seeds": seeds}
+        print(json.dumps(conditions | {"curves": [curve.json() for curve in curves]}, indent=2))
+    else:
+        print(curves_table(curves, in_kb_only=in_kb_only))
+    if plot:
+        from tightlink.cli.plot import draw
+
+        draw(curves, plot, in_kb_only=in_kb_only)
+
+
+def _names(given: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name.strip() for names in given for name in names.strip(", ").split(",")))
+
+
+def _budgets(text: str) -> list[int]:
+    numbers = _names([text])
+    # "1,000" is more likely one budget than a 1 and a 0.
+    if not all(re.fullmatch(r"0|[1-9][0-9]{0,8}", number) for number in numbers):
+        raise InputError(
+            f"--budgets takes whole numbers between commas, such as 0,50,1000, and not {text!r}."
+        )
+    return sorted(map(int, numbers))
+
+
+def _check_plot(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise InputError(f"--plot takes a file name that ends in .png, and not {path}.")
+    if not path.parent.is_dir():
+        raise InputError(f"The plot cannot be written to {path}, because there is no folder {path.parent}.")
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f"The plot cannot be written to {path}; choose another place.")
+
+
+def _held_out(documents: list[Document]) -> list[Document]:
+    """Where roles say which documents are held out, only those are, so that one file can be both sides."""
+    chosen = [document for document in documents if document.role != "pool"] or documents
+    return [replace(document, id=TEST_PREFIX + document.id) for document in chosen]
+
+
+def _warn(pool: Sequence[Document], test: Sequence[Document], payable: Labels, budget: int) -> None:
+    texts = {document.text for document in pool}
+    if shared := sum(document.text in texts for document in test):
+        errors.print(
+            f"The pool holds {shared:,} of the {len(test):,} test documents, which flatters the curves."
+        )
+    if budget > len(payable):
+        errors.print(f"The pool has only {len(payable):,} labels, so the curves stop there.")
+
+
+def _within(progress: Progress, run: int, runs: int) -> Progress:
+    return lambda step, share: progress(f"{step}, run {run} of {runs}", share)
