@@ -18,8 +18,8 @@ from scipy.optimize import minimize
 
 import modeling.features
 from benchmarks.corpora import SIX, Task, for_tuning
-from modeling.arrays import Floats, Ints, list_ranks, list_softmax, owners_of
-from modeling.features.weights import StartingWeights, Weights
+from modeling.arrays import Floats, Ints, list_ranks, list_softmax, offsets_of, owners_of
+from modeling.features.weights import KINDS, StartingWeights, Weights
 from modeling.tensor.evidence import Evidence
 from modeling.tensor.gate import IMPOSSIBLE, design_matrix
 from modeling.tensor.likelihood import log_loss
@@ -28,7 +28,7 @@ from modeling.tensor.parameters import answer_matrix, targets_of
 CORPORA = (*SIX, "coarsewsd20")
 REMEMBERED = (0, 0, 50, 200, 500)
 MENTIONS = 800
-PENALTY = 4e-4
+PENALTY = 1e-3
 # Every other feature can only speak for a candidate, and is held at zero or above.
 EITHER_SIGN = {"popularity_unknown", "description_length", "name_length", "not_given"}
 # The fit is shrunk towards these guesses, so that what seven corpora happen not to need is not unlearnt.
@@ -71,7 +71,7 @@ class Trial:
     """Some mentions of one corpus, seen with `remembered` labels of other documents in memory."""
 
     corpus: str
-    given: bool
+    kinds: Ints
     remembered: int
     ranking: Sample
     gate: Sample
@@ -96,17 +96,18 @@ def trials_of(name: str, task: Task) -> list[Trial]:
             np.outer(evidence.gate_features["no_candidates"], [IMPOSSIBLE, 0, 0]).ravel(),
         )
         ranking = Sample(pairs.offsets, pairs.features, targets_of(answers, pairs))
-        trials.append(Trial(name, bool(examples.surroundings.given.mean() > 0.5), remembered, ranking, gate))
+        trials.append(Trial(name, examples.surroundings.kind[pairs.rows], remembered, ranking, gate))
     return trials
 
 
 def fit(samples: list[Sample], *, signed: bool = False, centre: Weights) -> dict[str, float]:
-    """Maximum likelihood, with every sample counting the same and the weights shrunk towards `centre`."""
+    """Maximum likelihood, with the weights shrunk towards `centre`."""
     names = list(dict.fromkeys(name for sample in samples for name in sample.features))
     designs = [
         np.column_stack([s.features.get(name, np.zeros(len(s.targets))) for name in names]).astype(np.float32)
         for s in samples
     ]
+    size = sum(sample.targets.sum() for sample in samples)
     prior = np.array([centre.get(name, 0.0) for name in names])
 
     def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
@@ -116,7 +117,7 @@ def fit(samples: list[Sample], *, signed: bool = False, centre: Weights) -> dict
         )
         for sample, design in zip(samples, designs, strict=True):
             scores = sample.start + (design @ weights.astype(np.float32)).astype(np.float64)
-            rows, size = owners_of(sample.offsets), len(samples) * sample.targets.sum()
+            rows = owners_of(sample.offsets)
             residuals = list_softmax(scores, sample.offsets) * np.bincount(rows, sample.targets)[rows]
             loss += log_loss(scores, sample.offsets, sample.targets) / size
             gradient += (residuals - sample.targets).astype(np.float32) @ design / size
@@ -127,22 +128,29 @@ def fit(samples: list[Sample], *, signed: bool = False, centre: Weights) -> dict
     return {name: round(float(weight), 2) for name, weight in zip(names, found, strict=True)}
 
 
+def of_kind(trial: Trial, kind: int) -> Sample:
+    chosen, sample = trial.kinds == kind, trial.ranking
+    offsets = offsets_of(np.unique(owners_of(sample.offsets)[chosen], return_counts=True)[1])
+    return Sample(offsets, {name: v[chosen] for name, v in sample.features.items()}, sample.targets[chosen])
+
+
 def fit_all(trials: list[Trial]) -> StartingWeights:
-    retrieved = fit([trial.ranking for trial in trials if not trial.given], centre=GUESSES)
-    given = fit([trial.ranking for trial in trials if trial.given], centre=GUESSES)
+    shared = fit([trial.ranking for trial in trials], centre=GUESSES)
+    centre = {name: (weight + GUESSES.get(name, 0)) / 2 for name, weight in shared.items()}
+    by_kind = [fit([of_kind(trial, kind) for trial in trials], centre=centre) for kind in KINDS]
     gate = fit([trial.gate for trial in trials], signed=True, centre=GATE_GUESSES)
     sides = [
         {name.removeprefix(side): weight for name, weight in gate.items() if name.startswith(side)}
         for side in ("not_in_kb:", "not_listed:")
     ]
-    return StartingWeights(retrieved, given, *sides)
+    return StartingWeights(*by_kind, *sides)
 
 
 def zero_label_accuracy(trials: Iterable[Trial], weights: StartingWeights) -> float:
     right = in_kb = 0.0
     for trial in trials:
         if not trial.remembered:
-            scores = weights.scores(trial.ranking.features, np.array(trial.given))
+            scores = weights.scores(trial.ranking.features, trial.kinds)
             right += np.count_nonzero(trial.ranking.targets[list_ranks(scores, trial.ranking.offsets) == 0])
             in_kb += trial.gate.targets.reshape(-1, 3)[:, [0, 2]].sum()
     return right / in_kb

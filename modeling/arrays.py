@@ -36,6 +36,11 @@ def gather(offsets: Ints, lists: Ints) -> tuple[Ints, Ints]:
     return np.arange(chosen[-1]) + np.repeat(offsets[lists] - chosen[:-1], lengths), chosen
 
 
+def list_sums(values: Floats | Bools, owners: Ints, lists: int = 0) -> Floats:
+    """Floats even when there is nothing to add up, where `np.bincount` gives integers."""
+    return np.bincount(owners, values, lists).astype(np.float64, copy=False)
+
+
 def list_max(values: Floats, offsets: Ints, empty: float = 0.0) -> Floats:
     filled = np.diff(offsets) > 0
     result = np.full((len(filled), *values.shape[1:]), empty, values.dtype)

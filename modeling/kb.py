@@ -60,6 +60,10 @@ class KnowledgeBase:
         )
 
     @cached_property
+    def stems_beyond_name(self) -> Sparse:
+        return self.stems - self.stems.multiply(self.alias_index.name_stem_shares.sign())
+
+    @cached_property
     def stem_weights(self) -> Floats:
         return inverse_frequencies(self.stems)
 

@@ -79,17 +79,20 @@ class AliasIndex:
         begins = [len(a) >= SHORTEST_PREFIX and b.startswith(a) for a, b in zip(mine, theirs, strict=True)]
         shares = weighted(strings.stems, self._stem_weights, 1)
         covered = row_dots(strings.stems, asked, self._stem_shares, aliases)
+        same_stems = strings.stemmed[asked] == known.stemmed[aliases]
+        same_head = row_dots(strings.heads, asked, known.heads, aliases)
         by_alias = {
-            "similarity": cosines,
+            "similarity": np.maximum(cosines, same_stems),
             "exact_alias": exact,
             "same_spelling": strings.written[asked] == known.written[aliases],
-            "same_stems": strings.stemmed[asked] == known.stemmed[aliases],
+            "same_stems": same_stems,
             "initials": mine == known.initials[aliases],
             "prefix": np.array(begins, bool),
             "string_words_in_alias": row_dots(shares, asked, known.stems, aliases),
             "alias_words_in_string": covered,
             "alias_inside_string": covered > 0.999,
-            "same_head": row_dots(strings.heads, asked, known.heads, aliases),
+            "same_head": same_head,
+            "alias_heads_string": same_head * (covered > 0.999),
         }
         features = {name: list_max(values.astype(np.float32), offsets) for name, values in by_alias.items()}
         return features | {"name_similarity": cosines[offsets[:-1]], "exact_name": exact[offsets[:-1]]}

@@ -13,12 +13,13 @@ LOOK_BACK = 200
 def full_forms(document: Document) -> list[str]:
     """For each mention, its fuller name in this document, or itself.
 
-    An abbreviation takes its definition, and one capitalised word takes the only longer mention that it ends.
+    An abbreviation takes its definition, and one capitalised word takes the only longer name that it ends.
+    A name with a lower-case word lends nothing: "Paris" is not short for "University of Paris".
     """
     surfaces, defined = document.surfaces, _abbreviations(document.text)
     ending_in: dict[str, dict[str, str]] = defaultdict(dict)
     for surface in set(surfaces):
-        if len(parts := fold(surface).split()) > 1:
+        if len(parts := fold(surface).split()) > 1 and not any(word.islower() for word in surface.split()):
             spellings = ending_in[parts[-1]]
             spellings[fold(surface)] = max(surface, spellings.get(fold(surface), ""))
     forms = []

@@ -38,7 +38,7 @@ class VectorCache:
             database.executemany("DELETE FROM vectors WHERE key = ?", ((key,) for key in keys))
 
     def _select(self, columns: str, keys: Sequence[bytes]) -> list[tuple[bytes, bytes]]:
-        rows = []
+        rows: list[tuple[bytes, bytes]] = []
         with self._open() as database:
             for block in blocks(len(keys), KEYS_PER_QUERY):
                 marks = ",".join("?" * len(keys[block]))

@@ -35,6 +35,9 @@ def company_of(
         words=_per_mention(in_group, of_others(votes @ kb.stems)),
         vector=in_group @ unit(_without_noise(of_others(votes @ profiles))),
         neighbours_vector=_neighbours(believed @ profiles, around.section, views.string),
+        kin_words=_tidied(believed @ kb.stems_beyond_name),
+        shared_words=_per_mention(in_group, in_group.T @ around.adjacent_words),
+        shared_vector=in_group @ unit(in_group.T @ views.context_vector),
     )
 
 
@@ -46,11 +49,16 @@ def _membership(keys: list[object]) -> Sparse:
 
 
 def _per_mention(in_group: Sparse, support: Sparse) -> Sparse:
+    return _tidied(support)[in_group.indices]
+
+
+def _tidied(support: Sparse) -> Sparse:
+    """Votes with diminishing returns, and without those too faint to count."""
     support = support.tocsr()
     support.data = np.where(support.data > LIKELY, np.log1p(np.abs(support.data)), 0).astype(np.float32)
     support.eliminate_zeros()
     support.sort_indices()
-    return support[in_group.indices]
+    return support
 
 
 def _without_noise(vectors: Floats) -> Floats:

@@ -40,12 +40,18 @@ class Comparison:
 
     def coherence(self, company: Company, pairs: Pairs) -> dict[str, Floats]:
         rows, entities = pairs.rows, pairs.entities
+        names = self.kb.alias_index.name_stem_shares
         vector, neighbours = pair_dots(
             [company.vector, company.neighbours_vector], rows, self.centred_profiles, entities
         )
         return {
             "company_entity": sampled(company.entities, rows, entities),
             "company_words": row_dots(company.words, rows, self._stem_shares, entities),
+            "company_rare_words": np.log1p(row_dots(company.words, rows, self._rare_beyond_name, entities)),
+            "named_by_company": row_dots(company.words, rows, names, entities),
+            "named_by_kin": row_dots(company.kin_words, rows, names, entities),
+            "shared_words": np.log1p(row_dots(company.shared_words, rows, self._rare_beyond_name, entities)),
+            "shared_context": pair_dots([company.shared_vector], rows, self.vectors.profiles, entities)[0],
             "company_vector": vector,
             "neighbours_vector": neighbours,
         }
@@ -85,11 +91,12 @@ class Comparison:
 
     def _of_words(self, around: Surroundings, pairs: Pairs) -> dict[str, Floats]:
         rows, entities = pairs.rows, pairs.entities
-        names = self.kb.alias_index.name_stem_shares
+        names, rare = self.kb.alias_index.name_stem_shares, self._rare_beyond_name
         return {
-            "adjacent_words": row_dots(self._rare_stems, entities, around.adjacent_words, rows),
-            "near_words": np.log1p(row_dots(self._rare_stems, entities, around.near_words, rows)),
+            "adjacent_words": row_dots(rare, entities, around.adjacent_words, rows),
+            "near_words": np.log1p(row_dots(rare, entities, around.near_words, rows)),
             "document_words": row_dots(around.section_words, rows, self._stem_shares, entities),
+            "document_rare_words": np.log1p(row_dots(around.section_words, rows, rare, entities)),
             "name_in_document": row_dots(around.section_words, rows, names, entities),
         }
 
@@ -103,9 +110,10 @@ class Comparison:
         return weighted(self.kb.stems, self.kb.stem_weights, 1)
 
     @cached_property
-    def _rare_stems(self) -> Sparse:
-        """Each entity's stems, weighted from 0 for the commonest to 1 for one that no other has."""
-        return self.kb.stems.multiply(self.kb.stem_weights / self.kb.stem_weights.max()).tocsr()
+    def _rare_beyond_name(self) -> Sparse:
+        """Each description's stems, weighted from 0 for the commonest to 1 for one that no other has."""
+        weights, stems = self.kb.stem_weights, self.kb.stems_beyond_name
+        return stems.multiply(weights / weights.max()).tocsr().sorted_indices()
 
 
 def pair_dots(lefts: list[Floats], left_rows: Ints, right: Floats, right_rows: Ints) -> Floats:

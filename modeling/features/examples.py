@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from modeling.arrays import Bools, Floats, Ints, gather, offsets_of, owners_of
+from modeling.arrays import Floats, Ints, gather, offsets_of, owners_of
 from modeling.features.tables import Table
 from modeling.sparse import Sparse
 
@@ -31,13 +31,19 @@ class Views(Table):
 
 @dataclass(frozen=True)
 class Surroundings(Table):
-    """The rest of what is needed to compare a mention with any entity. The bags are of hashed stems."""
+    """The rest of what is needed to compare a mention with any entity. The bags are of hashed stems.
 
+    `source` is the unlabelled `Document`, in whose text the mention runs from `start` to `end`.
+    """
+
+    source: np.ndarray
+    start: Ints
+    end: Ints
     document: np.ndarray
     section: np.ndarray
     query: np.ndarray
     full_form: np.ndarray
-    given: Bools
+    kind: Ints
     adjacent_words: Sparse
     near_words: Sparse
     section_words: Sparse
@@ -45,12 +51,19 @@ class Surroundings(Table):
 
 @dataclass(frozen=True)
 class Company(Table):
-    """What the mentions of other strings in a mention's section probably name."""
+    """What the mentions of other strings in a mention's section probably name.
+
+    `kin_words` are the words that describe the mention's own likely entities, such as their parents' names,
+    and the `shared` fields pool the contexts of the section's mentions of the same string.
+    """
 
     entities: Sparse
     words: Sparse
     vector: Floats
     neighbours_vector: Floats
+    kin_words: Sparse
+    shared_words: Sparse
+    shared_vector: Floats
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from modeling.features.context import context_of, section_stems
 from modeling.features.embeddings import Embeddings, EntityVectors
 from modeling.features.examples import Examples, Pairs, Surroundings, Views
 from modeling.features.tables import objects
-from modeling.features.weights import STARTING_WEIGHTS, StartingWeights
+from modeling.features.weights import GIVEN, MATCHED, STARTING_WEIGHTS, UNMATCHED, StartingWeights
 from modeling.kb import KnowledgeBase
 from modeling.progress import Progress
 from modeling.records import Candidate, Document, Mention
@@ -67,7 +67,7 @@ class Featurizer:
         return self._examples([document], lambda *_: [one] * 4)[np.zeros(0, np.int64)]
 
     def encode(self, documents: Sequence[Document], progress: Progress) -> None:
-        """Do the slow part of `examples` ahead of it, where there is a cache to hold it, and show progress."""
+        """Do the slow part of `examples` ahead of it and with progress, where a cache can hold it."""
         if self.embeddings and self.embeddings.cached:
             self.embeddings.warm(None if self._kb_encoded else self.kb, documents, progress=progress)
             self._kb_encoded = True
@@ -80,7 +80,7 @@ class Featurizer:
         views, around = self._read(documents, vectors)
         pairs, priors = self._candidates(documents, views, around)
         pairs = pairs.having(self.comparison.local(views, around, pairs, priors))
-        scores = self.weights.scores(pairs.features, around.given[pairs.rows])
+        scores = self.weights.scores(pairs.features, around.kind[pairs.rows])
 
         # Given candidates all stay, in their order; the best retrieved ones follow them.
         ranks = list_ranks(np.where(np.isnan(priors), scores, np.inf), pairs.offsets)
@@ -118,17 +118,25 @@ class Featurizer:
             surface if surface == form or self.retriever.is_alias(surface) else form
             for surface, form in zip(surfaces, forms, strict=True)
         ]
+        matched = {query: self.retriever.is_alias(query) for query in set(queries)}
+        kinds = [
+            GIVEN if mention.candidates else MATCHED if matched[query] else UNMATCHED
+            for (_, mention), query in zip(mentions, queries, strict=True)
+        ]
         views = Views(
             objects([fold(surface) for surface in surfaces]),
             objects([context.words for context in contexts]),
             *vectors(documents, queries),
         )
         return views, Surroundings(
+            source=objects([document for document, _ in mentions]),
+            start=np.array([mention.start for _, mention in mentions]),
+            end=np.array([mention.end for _, mention in mentions]),
             document=objects([document.id for document, _ in mentions]),
             section=objects([f"{section}:{document}" for document, section in keys]),
             query=objects(queries),
             full_form=objects(forms),
-            given=np.array([bool(mention.candidates) for _, mention in mentions]),
+            kind=np.array(kinds),
             adjacent_words=hashed(context.adjacent for context in contexts),
             near_words=hashed(context.near for context in contexts),
             section_words=section_words[[numbers[key] for key in keys]],

@@ -1,7 +1,6 @@
 """Row operations on records whose every field has one row for each mention."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ class Table:
     __dataclass_fields__: dict[str, Any]
 
     def __getitem__(self, rows: Ints | slice) -> Self:
-        return replace(self, **{field.name: getattr(self, field.name)[rows] for field in fields(self)})  # type: ignore[type-var]
+        return type(self)(**{name: getattr(self, name)[rows] for name in self.__dataclass_fields__})
 
     @classmethod
     def stack(cls, tables: Sequence[Self]) -> Self:

@@ -5,20 +5,27 @@ from collections import Counter
 import numpy as np
 
 from modeling.arrays import Floats, unit
-from modeling.features.examples import Examples
+from modeling.features.examples import Views
+from modeling.records import Span
 from modeling.selection.cover import cross_product
 from modeling.selection.pool import Pick, Pool
+from modeling.text import fold
 
 CONSIDERED = 4000
 # A model with few labels cannot be trusted about its own errors, so at first every mention counts as partly
-# wrong. That part halves every so many labels.
-FIRST_DOUBT = 0.3
+# wrong, and the picks are simply typical. That part halves with every HALF_LIFE labels.
+ASSUMED_DOUBT = 0.3
 HALF_LIFE = 20
+# The power of a mention's own doubt in its worth: an answer that the model foresaw teaches it little.
 OWN_DOUBT = 0.5
+# The power of a string's repeats in one document, which say little about how often others will use it.
 REPEATS = 0.5
+# An answer settles other mentions by this power of their cosine, and those of its own string by at least
+# SAME_STRING. Errors that earlier answers to a string have left are discounted by ASKED for each.
 SHARPNESS = 4
 SAME_STRING = 0.6
 ASKED = 0.5
+NOTABLE = 0.2
 
 
 def auto(pool: Pool, count: int) -> list[Pick]:
@@ -30,34 +37,45 @@ def auto(pool: Pool, count: int) -> list[Pick]:
     if pool.corpus.cold:
         return cross_product(pool, count)
     held = pool.taken - pool.labelled
-    spans = pool.spans[pool.labelled : pool.taken + max(CONSIDERED, count)]
-    examples = pool.corpus.examples(spans)
-    doubt = 1 - np.concatenate([r.confidences for _, r in pool.linker().rankings(pool.corpus, spans)])
-    assumed = FIRST_DOUBT * 0.5 ** (pool.labelled / HALF_LIFE)
-    influence = _influence(examples)
-    asked = Counter(pool.corpus.examples(pool.spans[: pool.labelled]).views.string)
-    errors = (
-        (doubt + assumed) * _novelty(examples) / [1 + ASKED * asked[s] for s in examples.views.string]
-    ).astype(np.float32)
-    appeal = (doubt + assumed) ** OWN_DOUBT
-    for row in range(held):
-        errors *= 1 - influence[row]
-    appeal[:held] = -1
+    spans, repeats = _questions(pool, max(CONSIDERED, count))
+    rankings = list(pool.linker().rankings(pool.corpus, spans))
+    views = Views.stack([examples.views for examples, _ in rankings])
+    doubt = np.clip(1 - np.concatenate([ranking.confidences for _, ranking in rankings]), 0, 1)
+    assumed = ASSUMED_DOUBT * 0.5 ** (pool.labelled / HALF_LIFE)
+    asked = Counter(fold(pool.corpus.surface(span)) for span in pool.spans[: pool.labelled])
+    discounts = np.array([1 + ASKED * asked[string] for string in views.string])
+    errors = ((doubt + assumed) * repeats**REPEATS / discounts).astype(np.float32)
+    influence = _influence(views)
+    errors *= np.prod(1 - influence[:held], axis=0)
 
+    own, free = (doubt + assumed) ** OWN_DOUBT, np.arange(len(spans)) >= held
     picks = []
     for _ in range(count):
-        fixed = influence @ errors
-        row = int(np.argmax(np.where(appeal >= 0, appeal * fixed, -1)))
-        alike = int(np.count_nonzero(influence[row] > 0.2)) - 1
+        row = int(np.argmax(np.where(free, own * (influence @ errors), -1)))
+        alike = max(0, int(repeats @ (influence[row] > NOTABLE)) - 1)
         picks.append(Pick(spans[row], _reason(alike, doubt[row], typical=assumed > doubt[row])))
         errors *= 1 - influence[row]
-        appeal[row] = -1
+        free[row] = False
     return picks
 
 
-def _influence(examples: Examples) -> Floats:
+def _questions(pool: Pool, most: int) -> tuple[list[Span], Floats]:
+    """The held mentions, then free ones, each with how many it stands for.
+
+    One mention stands for its string's repeats in a document. The repeats follow only if there is room.
+    """
+    groups: dict[tuple[str, str], list[Span]] = {}
+    for span in pool.spans[pool.taken :]:
+        groups.setdefault((span.document, pool.corpus.surface(span)), []).append(span)
+    weights = {group[0]: len(group) for group in groups.values()}
+    others = [span for span in pool.spans[pool.taken :] if span not in weights]
+    held = pool.spans[pool.labelled : pool.taken]
+    spans = [*held, *[*weights, *others][:most]]
+    return spans, np.array([weights.get(span, 0) for span in spans], np.float32)
+
+
+def _influence(views: Views) -> Floats:
     """(mentions, mentions): how far the answer for one would settle the other, from 0 to 1."""
-    views = examples.views
     sides = [unit(vectors - vectors.mean(axis=0)) for vectors in (views.string_vector, views.mention_vector)]
     points = unit(np.hstack(sides))
     influence = np.clip(points @ points.T, 0, 1) ** SHARPNESS
@@ -67,17 +85,9 @@ def _influence(examples: Examples) -> Floats:
     return influence
 
 
-def _novelty(examples: Examples) -> Floats:
-    """Repeats of a string in one document say little about how often it will come up in others."""
-    keys = list(zip(examples.surroundings.document, examples.views.string, strict=True))
-    repeats = Counter(keys)
-    return np.array([repeats[key] ** -REPEATS for key in keys])
-
-
 def _reason(alike: int, doubt: float, *, typical: bool) -> str:
     others = f"{alike:,} similar mention{'' if alike == 1 else 's'}"
     if typical:
-        return f"Stands for {others}."
-    return f"The linker is {1 - doubt:.0%} sure of it" + (
-        f", and the answer bears on {others}." if alike else "."
-    )
+        return f"Stands for {others}." if alike else "Is unlike the mentions asked so far."
+    sure = f"The linker is {1 - doubt:.0%} sure of it"
+    return f"{sure}, and the answer bears on {others}." if alike else f"{sure}."

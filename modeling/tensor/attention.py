@@ -37,7 +37,8 @@ class WordPairs:
         descriptions = kb.description_words[pairs.entities]
         context_sizes = np.array([len(words) for words in views.context_words], np.float32)
         cells = context_sizes[pairs.rows] * np.diff(descriptions.indptr)
-        scales = np.ones_like(cells) if shortlist is None else shortlist / np.sqrt(np.maximum(cells, 1))
+        sizes = context_lengths(views)[pairs.rows] * np.sqrt(np.maximum(np.diff(descriptions.indptr), 1))
+        scales = np.ones_like(cells) if shortlist is None else shortlist / sizes
         return cls(
             contexts=indexed(list(views.context_words), vocabulary),
             descriptions=scaled_rows(descriptions, scales),
@@ -53,9 +54,10 @@ class WordPairs:
         shape = (self.contexts.shape[0], len(coefficients))
         return type(self.descriptions)(by_mention, shape) @ self.descriptions
 
-    def scores(self, profiles: Sparse) -> Floats:
-        """The sum of A over each pair's cells."""
-        return word_scores(self._shared_words, profiles, self.descriptions, self.offsets)
+    def scores(self, profiles: Sparse, further: Floats | None = None) -> Floats:
+        """The sum of A over each pair's cells, and of a term with `further` similarities, in one pass."""
+        similarities = self._shared_words if further is None else self._shared_words + further
+        return word_scores(similarities, profiles, self.descriptions, self.offsets)
 
     def published_scores(self, completion: Completion) -> Floats:
         """The same sum with A* in A's place."""
@@ -63,22 +65,19 @@ class WordPairs:
 
     def completion_feature(self, completion: Completion) -> Floats:
         """The mean of A* - threshold over each pair's cells, less its mean over the mention's shortlist."""
-        means, counted, rows = (
-            self._excess(completion) / np.maximum(self.cells, 1),
-            self.scales > 0,
-            self._rows,
-        )
-        return counted * (
-            means - (np.bincount(rows, means) / np.maximum(np.bincount(rows, counted), 1))[rows]
-        )
+        means = self._excess(completion) / np.maximum(self.cells, 1)
+        counted, rows = self.scales > 0, owners_of(self.offsets)
+        usual = np.bincount(rows, means) / np.maximum(np.bincount(rows, counted), 1)
+        return counted * (means - usual[rows])
 
     def _excess(self, completion: Completion) -> Floats:
         return completion.excess(self.contexts, self.descriptions, self.offsets)
 
     @cached_property
-    def _rows(self) -> Ints:
-        return owners_of(self.offsets)
-
-    @cached_property
     def _shared_words(self) -> Floats:
         return (self.contexts @ self.labelled_contexts.T).toarray()
+
+
+def context_lengths(views: Views) -> Floats:
+    """The length of each context's vector of ones, where an empty context counts as one word."""
+    return np.sqrt(np.array([max(1, len(words)) for words in views.context_words], np.float32))

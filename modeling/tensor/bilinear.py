@@ -24,6 +24,8 @@ class Bilinear:
 
     `similarities` (mentions, labelled) is the sum of the dot products of the vectors on the mention's side,
     and `entity_vectors` (entities, size) holds b_e. `word_variance` is the prior variance of A's cells.
+    `word_similarities` adds a term b_m' V s(e), between the mention's vectors and the description's words,
+    which shares A's coefficients and is on A's scale.
     """
 
     pairs: Pairs
@@ -31,11 +33,12 @@ class Bilinear:
     similarities: Floats
     entity_vectors: Floats
     word_variance: float
+    word_similarities: Floats | None = None
 
     def kernel(self, coefficients: Floats) -> Floats:
         """On the training pairs: the scores that these coefficients give."""
         matrix = coefficient_matrix(coefficients, self.pairs, len(self.entity_vectors))
-        attention = self.words.scores(self.words.profiles(coefficients))
+        attention = self.words.scores(self.words.profiles(coefficients), self.word_similarities)
         return self._vector_scores(matrix) + self.word_variance * attention
 
     def parameters(
@@ -65,13 +68,13 @@ class Bilinear:
 
     def scores(self, start: Floats, parameters: Parameters, completion: str, tuning: Tuning) -> Floats:
         """On any pairs: the whole score, of which `start` is the part that is not bilinear."""
+        words, profiles = self.words, parameters.word_profiles
+        attention = words.scores(profiles, self.word_similarities)
         if completion == "published":
-            attention = self.words.published_scores(parameters.completion)
-        else:
-            attention = self.words.scores(parameters.word_profiles)
+            attention += words.published_scores(parameters.completion) - words.scores(profiles)
         scores = tuning.sharpness * (start + attention + self._vector_scores(parameters.coefficients))
         if completion == "scaled" and tuning.completion_weight:
-            scores += tuning.completion_weight * self.words.completion_feature(parameters.completion)
+            scores += tuning.completion_weight * words.completion_feature(parameters.completion)
         return scores
 
     def _vector_scores(self, coefficients: Sparse) -> Floats:

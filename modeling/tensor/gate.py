@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeling.arrays import Bools, Floats, Ints, list_max, list_ranks, list_softmax
+from modeling.arrays import Floats, Ints, list_max, list_ranks, list_softmax, list_sums
 from modeling.features.examples import Pairs
-from modeling.features.weights import StartingWeights, Weights, weighted_sum
+from modeling.features.weights import GIVEN, MATCHED, StartingWeights, Weights, weighted_sum
 from modeling.tensor.likelihood import Likelihood
 from modeling.tensor.memory import Likeness
 
@@ -33,18 +33,19 @@ VECTOR_VARIANCE = 1.0
 IMPOSSIBLE = -30.0
 
 
-def gate_features(pairs: Pairs, scores: Floats, given: Bools) -> dict[str, Floats]:
+def gate_features(pairs: Pairs, scores: Floats, kinds: Ints) -> dict[str, Floats]:
     """For each mention, how well its best candidate by `scores` fits it."""
     best = list_ranks(scores, pairs.offsets) == 0
     counts = np.diff(pairs.offsets)
     features = {
-        name: np.bincount(pairs.rows[best], pairs.features[name][best], len(counts))
+        name: list_sums(pairs.features[name][best], pairs.rows[best], len(counts))
         for name in OF_BEST_CANDIDATE
     }
     return features | {
         "bias": np.ones(len(counts)),
-        "given": given * 1.0,
-        "given_count": given * np.log1p(counts) / 3,
+        "given": (kinds == GIVEN) * 1.0,
+        "given_count": (kinds == GIVEN) * np.log1p(counts) / 3,
+        "matched": (kinds == MATCHED) * 1.0,
         "no_candidates": (counts == 0) * 1.0,
         "lead": list_max(list_softmax(scores, pairs.offsets), pairs.offsets),
     }

@@ -12,10 +12,12 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from modeling.arrays import Floats, Ints, list_softmax, owners_of
+from modeling.arrays import Floats, Ints, list_softmax, list_sums, owners_of
 
 MOST_STEPS = 60
 LINE_STEPS = 8
+# The Hessian is dear, and after these steps it barely changes.
+HESSIAN_STEPS = (0, 2, 10)
 
 
 @dataclass(frozen=True)
@@ -57,21 +59,24 @@ class Likelihood:
         """Conjugate gradients (Polak-Ribière), with one use of the kernel for each step.
 
         SciPy's optimisers would measure distance between coefficients, not between the matrices they stand
-        for, and take many times more steps. The weights are preconditioned by their exact Hessian.
+        for, and take many times more steps. The weights are preconditioned by their Hessian.
         """
         count = self.features.shape[1]
         point = np.zeros(count + len(self.start))
         scores = self.start.astype(np.float64)
-        direction, change, previous = np.zeros_like(point), np.zeros_like(scores), None
-        for _ in range(MOST_STEPS):
+        direction, change = np.zeros_like(point), np.zeros_like(scores)
+        previous: tuple[Floats, float] | None
+        for number in range(MOST_STEPS):
+            if number in HESSIAN_STEPS:
+                hessian, previous = self._hessian(scores), None
             for_weights, for_matrices = self.gradients(point[:count], point[count:], scores)
-            steepest = np.concatenate([np.linalg.solve(self._hessian(scores), for_weights), for_matrices])
+            steepest = np.concatenate([np.linalg.solve(hessian, for_weights), for_matrices])
             through_kernel = self.kernel(for_matrices)
             gradient = np.concatenate([for_weights, through_kernel])
             size = float(gradient @ steepest)
             if size <= tolerance * max(1.0, float(self.targets.sum())):
                 break
-            momentum = max(0.0, (size - gradient @ previous[0]) / previous[1]) if previous else 0.0
+            momentum = max(0.0, (size - float(gradient @ previous[0])) / previous[1]) if previous else 0.0
             direction, change = momentum * direction - steepest, momentum * change - through_kernel
             previous = steepest, size
 
@@ -95,7 +100,7 @@ class Likelihood:
             first = (probabilities - self.targets) @ along + slope + step * curvature
             second = probabilities @ along**2 - means @ means + curvature
             low, high = (step, high) if first < 0 else (low, step)
-            guess = step - first / max(second, 1e-12)
+            guess = step - float(first) / max(float(second), 1e-12)
             if abs(guess - step) <= 1e-3 * step:
                 break
             step = guess if low <= guess <= high else (low + high) / 2
@@ -117,7 +122,7 @@ class Likelihood:
 
     @cached_property
     def _learnt(self) -> Floats:
-        return np.bincount(self._owners, self.targets)[self._owners]
+        return list_sums(self.targets, self._owners)[self._owners]
 
 
 def log_loss(scores: Floats, offsets: Ints, targets: Floats) -> float:

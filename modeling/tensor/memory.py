@@ -1,15 +1,18 @@
 """Label memory: what the answers so far say about a mention, as features and as further candidates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from modeling.arrays import Bools, Floats, Ints, best_columns, owners_of, unit
 from modeling.features.examples import Pairs, Views
-from modeling.sparse import Sparse
+from modeling.sparse import Sparse, indexed, vocabulary_of
+from modeling.tensor.terms import scaled_rows
+from modeling.text import Language
 
 LEARNT_CANDIDATES = 20
-# Given candidates are joined only by the entities of strings at least this like the mention's.
+# Candidates that were given, or that match an alias, are joined only by the entities of strings this similar.
 SIMILAR_STRING = 0.8
 VOTE_SHARPNESS = 12
 # The labelled mentions' mean is shrunk as if this many more had been zero, so one label is not its own mean.
@@ -21,18 +24,30 @@ class Likeness:
     """How each mention resembles each labelled one: (mentions, labelled). Vectors are compared centred."""
 
     same_string: Floats
+    same_head: Floats
+    words: Floats
     string: Floats
     mention: Floats
     context: Floats
     document: Floats
 
     @classmethod
-    def of(cls, views: Views, labelled: Views) -> "Likeness":
-        numbers = {string: number for number, string in enumerate(labelled.string)}
-        mine, theirs = (np.array([numbers.get(s, -1) for s in side.string]) for side in (views, labelled))
-        same = (mine[:, None] == theirs[None, :]).astype(np.float32)
+    def of(cls, views: Views, labelled: Views, language: Language) -> "Likeness":
+        def overlap(terms: Callable[[list[str]], list[str]]) -> Floats:
+            """The cosine of the two strings' sets of terms."""
+            mine, theirs = ([set(terms(s.split())) for s in side.string] for side in (views, labelled))
+            vocabulary = vocabulary_of(theirs)
+            left, right = (
+                scaled_rows(indexed(bags, vocabulary), [max(1, len(bag)) ** -0.5 for bag in bags])
+                for bags in (mine, theirs)
+            )
+            return (left @ right.T).toarray()
+
+        same = overlap(lambda words: [" ".join(language.stems(words))])
         return cls(
             same_string=same,
+            same_head=overlap(language.head),
+            words=overlap(lambda words: language.stems(language.content(words))),
             string=np.maximum(same, _cosines(views.string_vector, labelled.string_vector)),
             mention=_cosines(views.mention_vector, labelled.mention_vector),
             context=_cosines(views.context_vector, labelled.context_vector),
@@ -56,8 +71,8 @@ class Memory:
         self._sources = owners_of(answers.indptr)[order]
         self._tables = self._by_entity() if len(self._entities) else {}
 
-    def candidates(self, given: Bools) -> tuple[Ints, Ints]:
-        """Mentions and the entities that they should also consider."""
+    def candidates(self, unmatched: Bools) -> tuple[Ints, Ints]:
+        """Mentions and the entities that they should also consider; an `unmatched` one may take any."""
         if not self._tables:
             return np.zeros(0, np.int64), np.zeros(0, np.int64)
         tables = self._tables
@@ -65,7 +80,7 @@ class Memory:
         columns = best_columns(appeal + tables["same_string"], LEARNT_CANDIDATES)
         rows = np.broadcast_to(np.arange(len(columns))[:, None], columns.shape)
         similar = tables["nearest_string"][rows, columns] >= SIMILAR_STRING**2
-        wanted = similar | (~given[rows] & (tables["labelled"][rows, columns] > 0))
+        wanted = similar | (unmatched[rows] & (tables["labelled"][rows, columns] > 0))
         return rows[wanted], self._entities[columns[wanted]].astype(np.int64)
 
     def features(self, pairs: Pairs) -> dict[str, Floats]:
@@ -103,6 +118,8 @@ class Memory:
             "label_count": np.log1p(counts),
             "same_string": same / (same.sum(axis=1, keepdims=True) + 0.5),
             "same_string_and_topic": nearest(like.same_string * (like.document + like.context) / 2),
+            "same_head_label": nearest(like.same_head),
+            "nearest_words": nearest(like.words),
             "nearest_string": string**2,
             "close_string": string**6,
             "nearest_mention": nearest(like.mention) ** 2,

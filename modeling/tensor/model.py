@@ -20,7 +20,7 @@ from modeling.tensor.likelihood import Likelihood
 from modeling.tensor.parameters import Parameters, answer_matrix, targets_of
 from modeling.tensor.tuning import Tuning, folds_of, strengthened, tune
 
-FEATURE_VARIANCE = 0.5
+FEATURE_VARIANCE = 1.0
 SCALE_VARIANCE = 0.02
 
 

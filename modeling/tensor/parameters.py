@@ -22,7 +22,7 @@ _MATRICES = ("answers", "coefficients", "word_coefficients")
 
 @dataclass(frozen=True)
 class Parameters:
-    """The matrices are (labelled mentions, entities). `word_coefficients` gives A, `coefficients` the rest."""
+    """Each matrix is (labelled, entities). `word_coefficients` gives A, `coefficients` W and Z."""
 
     kb: KnowledgeBase
     labelled: Views

@@ -5,12 +5,10 @@ where profile_j = sum over e of c[j, e] y_e. So a term needs the mentions' simil
 ones, (mentions, labelled), and the labelled mentions' profiles.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from modeling.arrays import Floats, Ints, blocks, owners_of
+from modeling.arrays import Floats, Ints, blocks, list_sums, owners_of
 from modeling.features.comparison import pair_dots
 from modeling.features.examples import Pairs
 from modeling.sparse import Sparse
@@ -30,19 +28,20 @@ def vector_scores(similarities: Floats, profiles: Floats, entity_vectors: Floats
 
 
 def word_scores(similarities: Floats, profiles: Sparse, descriptions: Sparse, offsets: Ints) -> Floats:
-    """The sum of A[p, q] over each pair's words. `profiles` is (labelled, words), `descriptions` (pairs, words)."""
+    """The sum of A[p, q] for each pair. `profiles` is (labelled, words), `descriptions` (pairs, words)."""
     by_word = profiles.T.tocsr()
     rows, pairs = owners_of(offsets), owners_of(descriptions.indptr)
     values = np.zeros(descriptions.nnz, np.float32)
     for block in blocks(len(similarities), MENTIONS_PER_BLOCK):
         cells = slice(descriptions.indptr[offsets[block.start]], descriptions.indptr[offsets[block.stop]])
-        words, numbers = np.unique(descriptions.indices[cells], return_inverse=True)
-        table = by_word[words] @ np.ascontiguousarray(similarities[block].T)
+        used = np.bincount(descriptions.indices[cells]) > 0
+        numbers = (np.cumsum(used) - 1)[descriptions.indices[cells]]
+        table = by_word[np.flatnonzero(used)] @ np.ascontiguousarray(similarities[block].T)
         values[cells] = table[numbers, rows[pairs[cells]] - block.start]
-    return np.bincount(pairs, values * descriptions.data, minlength=descriptions.shape[0])
+    return list_sums(values * descriptions.data, pairs, descriptions.shape[0])
 
 
-def scaled_rows(matrix: Sparse, scales: Floats | Sequence[float]) -> Sparse:
+def scaled_rows(matrix: Sparse, scales: Floats | list[float]) -> Sparse:
     """Each row times its scale, with no stored cell left in a row whose scale is zero."""
     values = (matrix.data * np.repeat(scales, np.diff(matrix.indptr))).astype(np.float32)
     scaled = csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)

@@ -57,7 +57,7 @@ def tune(
     for strength in strengths:
         whole = strengthened(likelihood, strength)
         fits = [
-            replace(whole, targets=whole.targets * (pair_folds != fold)).minimise(tolerance=3e-3)
+            replace(whole, targets=whole.targets * (pair_folds != fold)).minimise(tolerance=1e-2)
             for fold in range(FOLDS)
         ]
         loss = log_loss(_held_out(fits, pair_folds), whole.offsets, whole.targets)

@@ -111,6 +111,7 @@ def test_one_entity_is_a_knowledge_base(predict, name, warm):
 def test_a_short_name_takes_the_only_longer_one_that_it_ends():
     assert full_forms(document("d", "[Ada Byron] wrote. [Byron] left.")) == ["Ada Byron", "Ada Byron"]
     assert full_forms(document("d", "[Ada Byron], [Lord Byron] and [Byron]"))[-1] == "Byron"
+    assert full_forms(document("d", "[University of Paris] is in [Paris]"))[-1] == "Paris"
 
 
 def test_the_priors_choice_is_by_prior_then_similarity_then_popularity():
