@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotator.api import jobs, labeling, projects, training
+from annotator.api import jobs, labeling, projects, training_urls
 
 app_name = "api"
 
@@ -17,9 +17,7 @@ project_patterns = [
     path("next/", labeling.NextView.as_view()),
     path("undo/", labeling.UndoView.as_view()),
     path("entities/", labeling.EntitiesView.as_view()),
-    path("curve/", training.CurveView.as_view()),
-    path("versions/", training.VersionsView.as_view()),
-    path("versions/<int:number>/predictions/", training.PredictionsView.as_view()),
+    *training_urls.project_patterns,
 ]
 
 urlpatterns = [

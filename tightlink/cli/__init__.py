@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modeling.errors import InputError
-from tightlink.cli import linkers, server, simulate
+from tightlink.cli import convert, linkers, server, simulate
 
 app = typer.Typer(
     add_completion=False,
@@ -29,6 +29,7 @@ for command in (
     simulate.simulate,
 ):
     app.command()(command)
+app.add_typer(convert.app, name="convert")
 
 
 def _show_version(asked: bool) -> None:
