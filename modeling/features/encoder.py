@@ -10,6 +10,7 @@ from transformers.utils import logging
 
 from modeling.arrays import Floats, Ints, unit
 from modeling.errors import InputError
+from modeling.features.kernels import use_onednn
 from modeling.records import Document
 
 CHUNK_TOKENS = 126
@@ -39,6 +40,8 @@ class Encoder:
             self._model.to(device).eval()
         except (RuntimeError, AssertionError, ImportError) as error:
             raise InputError(f"The device {device!r} is not available; try auto or cpu.") from error
+        if device == "cpu":
+            use_onednn(self._model)
         self.size: int = self._model.config.hidden_size
         framed = self._tokenizer("a", return_special_tokens_mask=True)
         first, special = framed["special_tokens_mask"].index(0), framed["special_tokens_mask"]
