@@ -9,6 +9,8 @@ from annotator.training import versions
 from modeling.learning import select, train
 from worker.workspace import Workspace, open_workspace
 
+AUDIT_REASON = "Drawn at random to measure accuracy."
+
 
 def select_mentions(lease: Lease) -> None:
     project = lease.project
@@ -36,9 +38,12 @@ def select_mentions(lease: Lease) -> None:
         picks = select(
             mentions, workspace.pool, count, settings, labels=labels, pending=pending, linker=linker
         )
-        spans = [pick.span for pick in picks] + audits[:QUEUE_SIZE]
+        reasons = dict(picks) | dict.fromkeys(audits[:QUEUE_SIZE], AUDIT_REASON)
+        spans = list(reasons)
         choices = [
-            Choice(span, workspace.texts[span.document], shortlist, audit=span in workspace.split.aside)
+            Choice(
+                span, workspace.texts[span.document], shortlist, span in workspace.split.aside, reasons[span]
+            )
             for span, shortlist in zip(spans, linker.shortlists(mentions, spans), strict=True)
         ]
 

@@ -1,9 +1,11 @@
 from pathlib import Path
 
+from django.contrib.auth.models import User
 from django.db import models
 
 from annotator.jobs.models import Draft
 from annotator.projects.fields import ExactJSONField
+from annotator.projects.models import Project
 
 
 class KnowledgeBase(Draft):
@@ -32,6 +34,32 @@ class Entity(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kb", "key"], name="one_entity_per_id")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Proposal(models.Model):
+    """An entity that an expert missed. It is kept beside the uploads, so it outlives them."""
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        ACCEPTED = "accepted"
+        MERGED = "merged"
+        REJECTED = "rejected"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="proposals", db_index=False)
+    key = models.TextField()
+    # As `Entity.record`.
+    record = ExactJSONField()
+    # None for one that came in a file, marked "proposed".
+    proposer = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    merged_into = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_proposal_per_id")]
 
     def __str__(self) -> str:
         return self.key

@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 
 from annotator.corpus.models import Document
 from annotator.projects.fields import ExactJSONField
@@ -23,6 +24,8 @@ class Series(models.Model):
     # Whether every mention that may be asked has a pick.
     pool_exhausted = models.BooleanField(default=False)
     audit_exhausted = models.BooleanField(default=False)
+    # {"n", "missed", "encoded"}: how often the candidates lack the entity, on a sample of imported labels.
+    candidate_check = ExactJSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_series_per_number")]
@@ -53,6 +56,11 @@ class Pick(models.Model):
         RETURNED = "returned"
         ANSWERED = "answered"
 
+    class Origin(models.TextChoices):
+        SELECTED = "selected"
+        ADDED = "added", "Marked by an expert, and not among the document's mentions"
+        IMPORTED = "imported", "Labelled in the uploaded file, and up for review"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="picks", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, db_index=False)
     start = models.PositiveIntegerField()
@@ -61,10 +69,20 @@ class Pick(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     passage = ExactJSONField()
     candidates = ExactJSONField()
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.SELECTED)
+    # Why the strategy chose it. It would tell an expert what is audit, so it is for admins only.
+    reason = models.TextField(default="")
+    # How many experts should answer it, and whether it now waits for the second of them.
+    opinions = models.PositiveSmallIntegerField(default=1)
+    awaits_second = models.BooleanField(default=False)
+    decision = models.OneToOneField("Decision", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "start", "end"], name="one_pick_each")]
-        indexes = [models.Index(fields=["project", "state", "audit"])]
+        indexes = [
+            models.Index(fields=["project", "state", "audit"]),
+            models.Index(fields=["project"], condition=models.Q(awaits_second=True), name="awaiting_second"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.document} {self.start}-{self.end}"
@@ -87,17 +105,24 @@ class Assignment(models.Model):
     # An answered assignment that is not charged came late, and does not count yet.
     charged = models.BooleanField(default=False)
     answer = models.OneToOneField("Answer", models.SET_NULL, null=True, related_name="+")
+    second_opinion = models.BooleanField(default=False)
+    # When it last came before the expert, and how long they have had it before answering.
+    shown_at = models.DateTimeField(default=timezone.now)
+    seconds = models.FloatField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "state", "charged"])]
+        indexes = [
+            models.Index(fields=["project", "state", "charged"]),
+            models.Index(fields=["project", "expert", "state", "charged"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.pick} for {self.expert}"
 
 
-class Answer(models.Model):
-    """Append-only. An assignment points at its latest."""
+class Verdict(models.Model):
+    """What someone said of a mention. Append-only."""
 
     class Kind(models.TextChoices):
         ENTITY = "entity"
@@ -106,7 +131,6 @@ class Answer(models.Model):
         SKIP = "skip"
         UNDO = "undo"
 
-    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="history")
     kind = models.CharField(max_length=20, choices=Kind)
     entities = ExactJSONField(default=list)
     start = models.PositiveIntegerField()
@@ -114,5 +138,40 @@ class Answer(models.Model):
     note = models.TextField(default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        abstract = True
+
     def __str__(self) -> str:
         return self.kind
+
+
+class Answer(Verdict):
+    """An expert's verdict. An assignment points at its latest."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="history")
+    flagged = models.BooleanField(default=False)
+
+
+class Decision(Verdict):
+    """An admin's verdict, which overrules answers and imported labels. A pick points at its latest."""
+
+    pick = models.ForeignKey(Pick, models.CASCADE, related_name="decisions")
+    admin = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+
+class Review(models.Model):
+    """A reason for an admin to look at a mention. It is open until a decision settles it."""
+
+    class Cause(models.TextChoices):
+        DISAGREEMENT = "disagreement"
+        FLAG = "flag"
+        SUSPECT = "suspect"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reviews")
+    pick = models.ForeignKey(Pick, models.CASCADE, related_name="reviews")
+    cause = models.CharField(max_length=20, choices=Cause)
+    reason = models.TextField(default="")
+    decision = models.ForeignKey(Decision, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.cause} on {self.pick}"

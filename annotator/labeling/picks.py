@@ -28,9 +28,10 @@ class Choice:
     text: str
     candidates: Sequence[str]
     audit: bool
+    reason: str
 
 
-def _passage(text: str, start: int, end: int) -> dict[str, str]:
+def passage(text: str, start: int, end: int) -> dict[str, str]:
     """The text around a mention, without the words that the margins cut through."""
     before, after = text[max(0, start - PASSAGE_MARGIN) : start], text[end : end + PASSAGE_MARGIN]
     if start > PASSAGE_MARGIN:
@@ -53,8 +54,9 @@ def replace_queue(project: Project, choices: Sequence[Choice]) -> None:
             start=choice.span.start,
             end=choice.span.end,
             audit=choice.audit,
-            passage=_passage(choice.text, choice.span.start, choice.span.end),
+            passage=passage(choice.text, choice.span.start, choice.span.end),
             candidates=list(choice.candidates),
+            reason=choice.reason,
         )
         for choice in choices
         if choice.span not in taken
@@ -76,8 +78,10 @@ def next_pick(project: Project, series: Series, expert: User) -> Pick | None:
 
 
 def _audit_is_due(project: Project) -> bool:
-    counts = project.picks.exclude(state=Pick.State.QUEUED).aggregate(
-        handed_out=Count("id"), audits_handed_out=Count("id", filter=Q(audit=True))
+    counts = (
+        project.picks.filter(origin=Pick.Origin.SELECTED)
+        .exclude(state=Pick.State.QUEUED)
+        .aggregate(handed_out=Count("id"), audits_handed_out=Count("id", filter=Q(audit=True)))
     )
     return audit_due(budget=project.budget, share=project.audit_share, **counts)
 

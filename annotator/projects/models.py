@@ -9,6 +9,7 @@ from django.db import models
 from modeling.settings import Settings
 
 MAX_BUDGET = 10_000_000
+MAX_GUIDELINES = 50_000
 
 
 class Role(models.TextChoices):
@@ -21,10 +22,17 @@ class Project(models.Model):
     name = models.CharField(max_length=200)
     created_at = models.DateTimeField(auto_now_add=True)
     deleted = models.BooleanField(default=False)
+    # A paused project hands out no mention, and an archived one can only be read and exported.
+    paused = models.BooleanField(default=False)
+    archived = models.BooleanField(default=False)
+    guidelines = models.TextField(default="", blank=True, max_length=MAX_GUIDELINES)
 
     budget = models.PositiveIntegerField(validators=[MinValueValidator(0), MaxValueValidator(MAX_BUDGET)])
     spent = models.PositiveIntegerField(default=0)
     audit_share = models.FloatField(default=0.2, validators=[MinValueValidator(0), MaxValueValidator(0.9)])
+    second_opinion_share = models.FloatField(
+        default=0, validators=[MinValueValidator(0), MaxValueValidator(1)]
+    )
     retrain_every = models.PositiveIntegerField(
         default=5, validators=[MinValueValidator(1), MaxValueValidator(MAX_BUDGET)]
     )
@@ -72,12 +80,28 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE)
     role = models.CharField(max_length=10, choices=Role)
+    # The most answers that this member may give, or None for as many as the project has left.
+    budget = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
 
     def __str__(self) -> str:
         return f"{self.user} as {self.role}"
+
+
+class Invitation(models.Model):
+    """A link that makes one person a member. Only its SHA-256 is kept, and using it deletes it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=150, blank=True)
+    role = models.CharField(max_length=10, choices=Role)
+    budget = models.PositiveIntegerField(null=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"invitation to {self.project}"
 
 
 class Token(models.Model):

@@ -12,12 +12,12 @@ from django.views.decorators.cache import never_cache
 from annotator.projects.models import Project, Role
 from annotator.projects.services import role_of, visible_projects
 from annotator.web import wording
-from modeling.evaluation.metrics import METRICS
 from modeling.settings import COMPLETIONS, MODELS, STRATEGIES
 
 SUGGESTED_BUDGET = 200
 ADMIN_TABS = {
     "dashboard": "Dashboard",
+    "insights": "Insights",
     "label": "Label",
     "data": "Data",
     "members": "Members",
@@ -37,7 +37,7 @@ def _member_context(request: HttpRequest, project_id: int) -> dict[str, Any]:
     return {"project": project, "is_admin": is_admin, "tabs": ADMIN_TABS if is_admin else {}}
 
 
-def _admin_context(request: HttpRequest, project_id: int) -> dict[str, Any]:
+def admin_context(request: HttpRequest, project_id: int) -> dict[str, Any]:
     context = _member_context(request, project_id)
     if not context["is_admin"]:
         raise PermissionDenied
@@ -79,17 +79,11 @@ def label(request: HttpRequest, project_id: int) -> HttpResponse:
 
 
 @login_required
-def dashboard(request: HttpRequest, project_id: int) -> HttpResponse:
-    context = _admin_context(request, project_id) | {"metrics": wording.describe(METRICS)}
-    return render(request, "web/dashboard.html", context)
-
-
-@login_required
 def settings(request: HttpRequest, project_id: int) -> HttpResponse:
-    context = _admin_context(request, project_id)
+    context = admin_context(request, project_id)
     return render(request, "web/settings.html", context | _settings_context(context["project"]))
 
 
 @login_required
 def admin_page(request: HttpRequest, project_id: int, template: str) -> HttpResponse:
-    return render(request, template, _admin_context(request, project_id))
+    return render(request, template, admin_context(request, project_id))

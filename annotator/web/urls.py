@@ -3,12 +3,13 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.web import accounts, projects
+from annotator.web import accounts, insights, projects
 
 project_patterns = [
     path("", projects.home, name="project"),
     path("label/", projects.label, name="label"),
-    path("dashboard/", projects.dashboard, name="dashboard"),
+    path("dashboard/", insights.dashboard, name="dashboard"),
+    path("insights/", insights.insights, name="insights"),
     path("data/", projects.admin_page, {"template": "web/data.html"}, name="data"),
     path("members/", projects.admin_page, {"template": "web/members.html"}, name="members"),
     path("export/", projects.admin_page, {"template": "web/export.html"}, name="export"),
