@@ -1,4 +1,5 @@
 import uuid
+from dataclasses import replace
 from pathlib import Path
 
 from django.conf import settings
@@ -44,6 +45,7 @@ class Project(models.Model):
     language = models.CharField(max_length=40, default=Settings.language)
     device = models.CharField(max_length=40, default=Settings.device)
     retrieve = models.BooleanField(default=Settings.retrieve)
+    auto_fine_tune = models.BooleanField(default=True)
 
     # Rises when the data changes so much that earlier model versions cannot be compared with later ones.
     series = models.PositiveIntegerField(default=0)
@@ -74,6 +76,12 @@ class Project(models.Model):
             device=self.device,
             retrieve=self.retrieve,
         )
+
+    @property
+    def live_settings(self) -> Settings:
+        """For the loop that experts wait on, which never runs a fine-tuned model."""
+        settings = self.modeling_settings
+        return replace(settings, model="tensor") if self.model in ("refined", "combined") else settings
 
 
 class Membership(models.Model):

@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("language", models.CharField(default="en", max_length=40)),
                 ("device", models.CharField(default="auto", max_length=40)),
                 ("retrieve", models.BooleanField(default=False)),
+                ("auto_fine_tune", models.BooleanField(default=True)),
                 ("series", models.PositiveIntegerField(default=0)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("revision_sent", models.PositiveIntegerField(default=0)),
