@@ -16,13 +16,15 @@ from django.db.models import Exists, Model, OuterRef, Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from annotator.jobs.models import UNFINISHED, Job, State
+from annotator.jobs.models import BACKGROUND, UNFINISHED, Job, State
 from annotator.projects.models import Project
 from annotator.projects.services import locked
 
 LEASE = timedelta(seconds=60)
 MAX_FAILURES = 3
 BATCH_ROWS = 500
+# How long a background job goes on while another background job waits.
+TURN_SECONDS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +50,8 @@ def due_jobs() -> QuerySet[Job]:
         .exclude(Exists(siblings.filter(ahead, lane=OuterRef("lane"))))
         # An import would make their work obsolete, and needs the processor more.
         .exclude(Q(importing) & ~Q(lane="import"))
-        .order_by("due_at", "id")
+        .alias(background=Q(kind__in=BACKGROUND))
+        .order_by("background", "due_at", "id")
     )
 
 
@@ -58,6 +61,7 @@ class Lease:
     def __init__(self, job: Job) -> None:
         self.job = job
         self._reported = (0.0, "")
+        self._claimed_at = time.monotonic()
 
     @property
     def project(self) -> Project:
@@ -78,6 +82,20 @@ class Lease:
         if step != last_step or time.monotonic() - when > 0.5:
             self._update(step=step, progress=share)
             self._reported = (time.monotonic(), step)
+
+    def keep(self, **result: Any) -> None:
+        """Stores what is done so far, for pages to show and for the next attempt to go on from."""
+        self._update(result=result)
+        self.job.result = result
+
+    def is_in_the_way(self) -> bool:
+        """Whether a background job should pause now. Raises Lost if it has been cancelled."""
+        self.renew()
+        waiting = due_jobs().filter(queue=self.job.queue)
+        if time.monotonic() - self._claimed_at < TURN_SECONDS:
+            waiting = waiting.exclude(kind__in=BACKGROUND)
+        obsolete = Q(deleted=True) | Q(jobs__lane="import", jobs__state__in=UNFINISHED)
+        return waiting.exists() or Project.objects.filter(obsolete, pk=self.project.pk).exists()
 
     @contextmanager
     def writing(self) -> Iterator[None]:

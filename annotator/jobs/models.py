@@ -15,6 +15,15 @@ class Kind(models.TextChoices):
     SELECT = "select", "Choose mentions to label"
     ENCODE = "encode", "Encode the texts"
     TRAIN = "train", "Train the linker"
+    CHECK_LABELS = "check_labels", "Check the labels"
+    FINE_TUNE = "fine_tune", "Fine-tune the encoder"
+    COMPARE = "compare", "Compare strategies and models"
+    EXPLAIN = "explain", "Explain a prediction"
+    PREVIEW = "preview", "Preview a file"
+    LINK_TEXT = "link_text", "Link a text"
+    LINK_ALL = "link_all", "Link all the documents"
+    IMPORT_PROJECT = "import_project", "Import the project"
+    EXPORT_PROJECT = "export_project", "Export the project"
     EXPORT_LABELS = "export_labels", "Export the labels"
     EXPORT_LINKER = "export_linker", "Export the linker"
     PURGE = "purge", "Remove a deleted project"
@@ -30,7 +39,11 @@ class State(models.TextChoices):
 
 IMPORTS = (Kind.IMPORT_KB, Kind.IMPORT_DOCUMENTS)
 # The app starts these itself. They work from the project's latest state, so one waiting job serves for many.
-ROUTINE = (Kind.SELECT, Kind.ENCODE, Kind.TRAIN)
+ROUTINE = (Kind.SELECT, Kind.ENCODE, Kind.TRAIN, Kind.CHECK_LABELS)
+# Someone is watching a page for the result. They run on `quick`, and are left out of the recent jobs.
+FOR_PAGES = (Kind.EXPLAIN, Kind.PREVIEW, Kind.LINK_TEXT)
+# Long work that nothing else needs. It runs on `gpu`, after every other job there.
+BACKGROUND = (Kind.CHECK_LABELS, Kind.FINE_TUNE, Kind.COMPARE)
 UNFINISHED = (State.QUEUED, State.RUNNING)
 
 

@@ -12,11 +12,29 @@ from django.db.models import Max
 from django.utils import timezone
 
 from annotator.jobs.broker import wake
-from annotator.jobs.models import IMPORTS, ROUTINE, UNFINISHED, Job, Kind, State, Worker
+from annotator.jobs.models import (
+    BACKGROUND,
+    FOR_PAGES,
+    IMPORTS,
+    ROUTINE,
+    UNFINISHED,
+    Job,
+    Kind,
+    State,
+    Worker,
+)
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Project
 
 WORKER_SILENCE = timedelta(seconds=20)
+
+
+def _queue_of(kind: Kind) -> str:
+    if kind == Kind.TRAIN:
+        return settings.TRAIN_QUEUE
+    if kind in (Kind.SELECT, *FOR_PAGES):
+        return "quick"
+    return "gpu" if kind in (Kind.ENCODE, *BACKGROUND) else "bulk"
 
 
 def enqueue(kind: Kind, project: Project | None, *, upload: str = "", **arguments: Any) -> Job:
@@ -25,11 +43,10 @@ def enqueue(kind: Kind, project: Project | None, *, upload: str = "", **argument
     waiting = Job.objects.filter(project=project, lane=lane, state=State.QUEUED)
     if kind in ROUTINE and (job := waiting.first()):
         return job
-    queues = {Kind.SELECT: "quick", Kind.TRAIN: settings.TRAIN_QUEUE, Kind.ENCODE: "gpu"}
     created = Job.objects.create(
         project=project,
         kind=kind,
-        queue=queues.get(kind, "bulk"),
+        queue=_queue_of(kind),
         lane=lane,
         upload=upload,
         arguments=arguments,
@@ -88,9 +105,9 @@ def is_under_way(project: Project, *kinds: Kind) -> bool:
 
 
 def recent(project: Project) -> list[Job]:
-    """The last imports and exports, and of each routine kind the newest job and the one running."""
-    jobs = {*project.jobs.exclude(kind__in=ROUTINE).order_by("-id")[:15]}
-    jobs.update(project.jobs.filter(state=State.RUNNING))
+    """The last jobs that an admin started, and of each routine kind the newest and the one running."""
+    jobs = {*project.jobs.exclude(kind__in=ROUTINE + FOR_PAGES).order_by("-id")[:15]}
+    jobs.update(project.jobs.filter(state=State.RUNNING).exclude(kind__in=FOR_PAGES))
     jobs.update(job for kind in ROUTINE if (job := latest(project, kind)))
     return sorted(jobs, key=lambda job: -job.pk)
 

@@ -78,3 +78,21 @@ def test_a_queue_is_stalled_until_a_worker_shows_itself(admin, job):
     assert admin.status()["stalled_queues"] == ["quick"]
     services.announce_worker(["quick"])
     assert admin.status()["stalled_queues"] == []
+
+
+def test_a_background_job_comes_last_and_makes_way_for_its_queue_and_for_imports(admin, job):
+    project = job.project
+    comparison = services.enqueue(Kind.COMPARE, project)
+    encoding = services.enqueue(Kind.ENCODE, project)
+    assert list(due_jobs().filter(queue="gpu")) == [encoding, comparison]
+
+    with claim(comparison.pk) as lease:
+        assert lease.is_in_the_way()
+        services.cancel(encoding)
+        services.enqueue(Kind.FINE_TUNE, project)
+        assert not lease.is_in_the_way()
+        services.enqueue(Kind.IMPORT_KB, project)
+        assert lease.is_in_the_way()
+        services.cancel(comparison)
+        with pytest.raises(Lost):
+            lease.is_in_the_way()
