@@ -42,14 +42,25 @@ class KnowledgeBase:
     def alias_index(self) -> AliasIndex:
         return AliasIndex(self.entities, self.language)
 
-    @cached_property
+    @property
     def description_words(self) -> Sparse:
-        """The paper's s(e), (entities, words). A type is one word; with no description the name serves."""
+        """The paper's s(e), (entities, words)."""
+        return self._description_index[0]
+
+    @property
+    def description_vocabulary(self) -> dict[str, int]:
+        """The column of each word in `description_words`."""
+        return self._description_index[1]
+
+    @cached_property
+    def _description_index(self) -> tuple[Sparse, dict[str, int]]:
+        """A type is one word, and with no description the name serves."""
         bags = []
         for entity, described in zip(self.entities, self._described, strict=True):
             content = self.language.content(described[:DESCRIPTION_WORDS] or words(entity.name))
             bags.append([*content, *(f"type:{name}" for name in entity.types)])
-        return indexed(bags, vocabulary_of(bags))
+        vocabulary = vocabulary_of(bags)
+        return indexed(bags, vocabulary), vocabulary
 
     @cached_property
     def stems(self) -> Sparse:

@@ -20,9 +20,8 @@ HALF_LIFE = 20
 OWN_DOUBT = 0.5
 # The power of a string's repeats in one document, which say little about how often others will use it.
 REPEATS = 0.5
-# An answer settles other mentions by this power of their cosine, and those of its own string by at least
-# SAME_STRING. Errors that earlier answers to a string have left are discounted by ASKED for each.
-SHARPNESS = 4
+# An answer settles other mentions by the fourth power of their cosine, and those of its own string by at
+# least SAME_STRING. Errors that earlier answers to a string have left are discounted by ASKED for each.
 SAME_STRING = 0.6
 ASKED = 0.5
 NOTABLE = 0.2
@@ -78,9 +77,12 @@ def _influence(views: Views) -> Floats:
     """(mentions, mentions): how far the answer for one would settle the other, from 0 to 1."""
     sides = [unit(vectors - vectors.mean(axis=0)) for vectors in (views.string_vector, views.mention_vector)]
     points = unit(np.hstack(sides))
-    influence = np.clip(points @ points.T, 0, 1) ** SHARPNESS
+    influence = points @ points.T.copy()
+    np.clip(influence, 0, 1, out=influence)
+    influence *= influence
+    influence *= influence
     _, strings = np.unique(views.string, return_inverse=True)
-    same = strings[:, None] == strings[None, :]
+    same = np.nonzero(strings[:, None] == strings[None, :])
     influence[same] += SAME_STRING * (1 - influence[same])
     return influence
 

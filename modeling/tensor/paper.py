@@ -42,7 +42,7 @@ class PaperModel:
         answers = answer_matrix(labels, kb)
         # The paper's footnote 1: in training, the right entity is added to the candidates that lack it.
         pairs = featurizer.extended(examples, owners_of(answers.indptr), answers.indices)
-        bilinear = _bilinear(featurizer, examples.views, examples.views, pairs)
+        bilinear = bilinear_of(featurizer, examples.views, examples.views, pairs)
         none = np.zeros((len(pairs.entities), 0))
         likelihood = Likelihood(
             pairs.offsets, targets_of(answers, pairs), none.sum(axis=1), none, np.zeros(0), bilinear.kernel
@@ -56,7 +56,7 @@ class PaperModel:
 
     def rank(self, featurizer: Featurizer, examples: Examples) -> Ranking:
         pairs = replace(examples.pairs, features={})
-        bilinear = _bilinear(featurizer, self.parameters.labelled, examples.views, pairs)
+        bilinear = bilinear_of(featurizer, self.parameters.labelled, examples.views, pairs)
         scores = bilinear.scores(np.zeros(len(pairs.entities)), self.parameters, self.completion, self.tuning)
         return Ranking(pairs, list_softmax(scores, pairs.offsets), (np.diff(pairs.offsets) == 0) * 1.0)
 
@@ -72,7 +72,7 @@ class PaperModel:
         return cls(Parameters.restore(state, kb), state["completion"], Tuning(**state["tuning"]))
 
 
-def _bilinear(featurizer: Featurizer, labelled: Views, views: Views, pairs: Pairs) -> Bilinear:
+def bilinear_of(featurizer: Featurizer, labelled: Views, views: Views, pairs: Pairs) -> Bilinear:
     of_w = views.mention_vector @ labelled.mention_vector.T
     of_z = views.context_vector @ labelled.context_vector.T
     return Bilinear(
