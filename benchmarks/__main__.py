@@ -17,8 +17,8 @@ from benchmarks.command import parser_for, show
 from benchmarks.results import FOLDER
 
 BENCHMARKS = (
-    *("curves", "audit", "speed", "paper", "paper_attempts", "starting_weights", "end_to_end"),
-    *("refined", "forecast", "workbench", "formats", "detection"),
+    *("curves", "audit", "linking", "speed", "paper", "paper_attempts", "starting_weights"),
+    *("end_to_end", "refined", "forecast", "workbench", "formats", "detection"),
 )
 DOCS = Path(__file__).parent.parent / "docs"
 BLOCK = re.compile(r"<!-- (\S+) -->.*?<!-- /\1 -->", re.DOTALL)

@@ -3,6 +3,7 @@
 import json
 import statistics
 import sys
+import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,16 @@ def kept(name: str, run: Callable[[], Any]) -> Any:
         path.with_suffix(".partial").write_text(text)
         path.with_suffix(".partial").replace(path)
     return json.loads(path.read_text())
+
+
+def timed(run: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
+    """The run's result, and the median of its seconds."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        result = run()
+        seconds.append(time.perf_counter() - started)
+    return result, statistics.median(seconds)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

@@ -26,7 +26,7 @@ class Encoder:
         logging.disable_progress_bar()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self._model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+            self.model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         # Hub, file and configuration faults share no base class, and all mean the same to the user.
         except Exception as error:
             cause = (str(error).strip() or type(error).__name__).splitlines()[0]
@@ -37,12 +37,12 @@ class Encoder:
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         try:
-            self._model.to(device).eval()
+            self.model.to(device).eval()
         except (RuntimeError, AssertionError, ImportError) as error:
             raise InputError(f"The device {device!r} is not available; try auto or cpu.") from error
         if device == "cpu":
-            use_onednn(self._model)
-        self.size: int = self._model.config.hidden_size
+            use_onednn(self.model)
+        self.size: int = self.model.config.hidden_size
         framed = self._tokenizer("a", return_special_tokens_mask=True)
         first, special = framed["special_tokens_mask"].index(0), framed["special_tokens_mask"]
         last = len(special) - special[::-1].index(0)
@@ -50,7 +50,7 @@ class Encoder:
 
     def save(self, folder: Path) -> None:
         self._tokenizer.save_pretrained(folder)
-        self._model.save_pretrained(folder)
+        self.model.save_pretrained(folder)
 
     def texts(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each short text: (texts, size)."""
@@ -89,7 +89,7 @@ class Encoder:
         """Each sequence's number and last-layer states, batched by length so that little is padding."""
         framed = [self._opening + ids + self._closing for ids in sequences]
         order = sorted((index for index, ids in enumerate(framed) if ids), key=lambda i: -len(framed[i]))
-        device = self._model.device
+        device = self.model.device
         done = 0
         while done < len(order):
             width = len(framed[order[done]])
@@ -100,7 +100,7 @@ class Encoder:
                 ids[row, : len(framed[index])] = framed[index]
                 mask[row, : len(framed[index])] = 1
             with torch.inference_mode():
-                output = self._model(
+                output = self.model(
                     input_ids=torch.from_numpy(ids).to(device),
                     attention_mask=torch.from_numpy(mask).to(device),
                 )

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from modeling.arrays import Bools, Ints, blocks
-from modeling.features.examples import Pairs
+from modeling.features.examples import Examples, Pairs
+from modeling.kb import KnowledgeBase
 from modeling.selection.pool import Pick, Pool
 from modeling.sparse import Sparse, indexed, vocabulary_of
 
@@ -16,10 +17,7 @@ COUNTS_PER_BLOCK = 5_000_000
 
 def cross_product(pool: Pool, count: int) -> list[Pick]:
     """A mention covers each pair of a word in its context and a word in a candidate's description."""
-    words = list(pool.examples.views.context_words)
-    kb = pool.corpus.kb
-    descriptions = (_candidate_matrix(pool.examples.pairs, len(kb)) @ kb.description_words).sign()
-    picks = greedy_cover(indexed(words, vocabulary_of(words)), descriptions, count, pool.taken, RAREST_PAIR)
+    picks = greedy_cover(*word_sets(pool.corpus.kb, pool.examples), count, pool.taken, RAREST_PAIR)
     reason = "Brings {:,} new pairs of a context word and a description word."
     return [Pick(pool.spans[row], reason.format(gain)) for row, gain in picks]
 
@@ -29,6 +27,13 @@ def candidates(pool: Pool, count: int) -> list[Pick]:
     entities = _candidate_matrix(pool.examples.pairs, len(pool.corpus.kb))
     picks = greedy_cover(csr_array(np.ones((len(pool.spans), 1))), entities, count, pool.taken, 1)
     return [Pick(pool.spans[row], f"Brings {gain:,} new candidate entities.") for row, gain in picks]
+
+
+def word_sets(kb: KnowledgeBase, examples: Examples) -> tuple[Sparse, Sparse]:
+    """For each mention, the words of its context and those of its candidates' descriptions."""
+    words = list(examples.views.context_words)
+    descriptions = _candidate_matrix(examples.pairs, len(kb)) @ kb.description_words
+    return indexed(words, vocabulary_of(words)), descriptions.sign()
 
 
 def greedy_cover(left: Sparse, right: Sparse, count: int, taken: int, rarest: int) -> list[tuple[int, int]]:
