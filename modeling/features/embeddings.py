@@ -49,7 +49,7 @@ class Embeddings:
     ) -> None:
         self.encoder_name = encoder_name
         self.cached = cached
-        self._device = device
+        self.device = device
         self._cache = VectorCache(cache_dir or default_cache_dir()) if cached else None
         self._identity = f"{RECIPE}:{_identity(encoder_name) if cached else ''}:".encode()
 
@@ -57,7 +57,7 @@ class Embeddings:
     def encoder(self) -> "Encoder":
         from modeling.features.encoder import Encoder
 
-        return Encoder(self.encoder_name, self._device)
+        return Encoder(self.encoder_name, self.device)
 
     def texts(self, texts: Sequence[str], progress: Progress = silent) -> Floats:
         """(texts, size)"""

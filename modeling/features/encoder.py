@@ -25,7 +25,7 @@ class Encoder:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self.model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
         # Hub, file and configuration faults share no base class, and all mean the same to the user.
         except Exception as error:
@@ -43,18 +43,18 @@ class Encoder:
         if device == "cpu":
             use_onednn(self.model)
         self.size: int = self.model.config.hidden_size
-        framed = self._tokenizer("a", return_special_tokens_mask=True)
+        framed = self.tokenizer("a", return_special_tokens_mask=True)
         first, special = framed["special_tokens_mask"].index(0), framed["special_tokens_mask"]
         last = len(special) - special[::-1].index(0)
-        self._opening, self._closing = framed["input_ids"][:first], framed["input_ids"][last:]
+        self.opening, self.closing = framed["input_ids"][:first], framed["input_ids"][last:]
 
     def save(self, folder: Path) -> None:
-        self._tokenizer.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
         self.model.save_pretrained(folder)
 
     def texts(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each short text: (texts, size)."""
-        tokens = self._tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+        tokens = self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
         vectors = np.zeros((len(texts), self.size), np.float32)
         for index, states in self._run([ids[:TEXT_TOKENS] for ids in tokens]):
             vectors[index] = states.sum(axis=0)
@@ -66,7 +66,7 @@ class Encoder:
         One pass over a document's chunks serves all its mentions. Chunks far from any are left out.
         """
         texts = [document.text for document in documents]
-        tokens = self._tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
+        tokens = self.tokenizer(texts, add_special_tokens=False, return_offsets_mapping=True, verbose=False)
         ranges, chunks = [], []
         for number, document in enumerate(documents):
             offsets = np.array(tokens["offset_mapping"][number], np.int64).reshape(-1, 2)
@@ -82,19 +82,19 @@ class Encoder:
             rows = _overlapping(ranges[number], start, end)
             positions = np.arange(start, end)
             inside = (ranges[number][rows, :1] <= positions) & (positions < ranges[number][rows, 1:])
-            sums[number][rows] += inside @ states[len(self._opening) :][: end - start]
+            sums[number][rows] += inside @ states[len(self.opening) :][: end - start]
         return [unit(vectors) for vectors in sums]
 
     def _run(self, sequences: list[list[int]]) -> Iterator[tuple[int, Floats]]:
         """Each sequence's number and last-layer states, batched by length so that little is padding."""
-        framed = [self._opening + ids + self._closing for ids in sequences]
+        framed = [self.opening + ids + self.closing for ids in sequences]
         order = sorted((index for index, ids in enumerate(framed) if ids), key=lambda i: -len(framed[i]))
         device = self.model.device
         done = 0
         while done < len(order):
             width = len(framed[order[done]])
             batch = order[done : done + max(1, BATCH_TOKENS.get(device.type, 1024) // width)]
-            ids = np.full((len(batch), width), self._tokenizer.pad_token_id or 0)
+            ids = np.full((len(batch), width), self.tokenizer.pad_token_id or 0)
             mask = np.zeros_like(ids)
             for row, index in enumerate(batch):
                 ids[row, : len(framed[index])] = framed[index]
