@@ -1,59 +1,53 @@
-"""Finding mentions in raw text: the knowledge base's names and aliases, at word boundaries."""
+"""Finding mentions in raw text: by the knowledge base's aliases, by linked strings, and by a token model."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ahocorasick_rs import AhoCorasick, MatchKind
-
+from modeling.candidates.detection_settings import DetectionSettings, cased, identity
+from modeling.candidates.name_matching import NameMatcher
+from modeling.formats.limits import MAX_MENTION_LENGTH
+from modeling.progress import Progress, silent
 from modeling.records import Document, Entity, Mention
-from modeling.text import WORD, unqualified, words
+from modeling.text import unqualified
 
-# Shorter names must match their case, or "US" and "IT" would be found in every sentence.
-SHORTEST_CASELESS = 4
+DEFAULTS = DetectionSettings()
 
 
 class Detector:
-    def __init__(self, entities: Iterable[Entity]) -> None:
-        self._spellings: dict[str, set[str]] = {}
-        for entity in entities:
-            for name in (entity.name, unqualified(entity.name), *entity.aliases):
-                if key := _keyed(WORD.findall(name)):
-                    self._spellings.setdefault(key, set()).add("".join(WORD.findall(name)))
-        self._keys = list(self._spellings)
-        self._automaton = AhoCorasick(self._keys, matchkind=MatchKind.Standard)
+    def __init__(
+        self, entities: Iterable[Entity], settings: DetectionSettings = DEFAULTS, device: str = "auto"
+    ) -> None:
+        aliases = (name for e in entities for name in (e.name, unqualified(e.name), *e.aliases))
+        names = [*settings.linked, *(aliases if settings.aliases else ())]
+        self._finders = [NameMatcher(names, proper_names=settings.proper_names).spans]
+        if settings.model:
+            from modeling.candidates.token_model import TokenModel
 
-    def complete(self, documents: Iterable[Document]) -> list[Document]:
+            self._finders.append(TokenModel(settings.model, settings.model_types, device).spans)
+        self._excluded = set(map(identity, settings.excluded))
+        self._rejected = set(map(cased, settings.rejected))
+
+    def complete(self, documents: Iterable[Document], progress: Progress = silent) -> list[Document]:
         """The documents, with mentions detected in those that came without any."""
-        return [
-            document
-            if document.mentions is not None
-            else replace(document, mentions=self.find(document.text))
-            for document in documents
-        ]
+        completed = list(documents)
+        for number, document in enumerate(completed):
+            if document.mentions is None:
+                progress("Finding mentions", number / len(completed))
+                completed[number] = replace(document, mentions=self.find(document.text))
+        return completed
 
     def find(self, text: str) -> tuple[Mention, ...]:
         """The longest matches from left to right, which never overlap."""
-        tokens = list(WORD.finditer(text))
-        parts = [_keyed([token[0]]) for token in tokens]
-        starting_at, ending_at, position = {}, {}, 0
-        for number, part in enumerate(parts):
-            starting_at[position] = number
-            position += len(part)
-            ending_at[position] = number
-        found = []
-        for pattern, start, end in self._automaton.find_matches_as_indexes("".join(parts), overlapping=True):
-            first, last = starting_at[start], ending_at[end]
-            spelling = "".join(token[0] for token in tokens[first : last + 1])
-            caseless = len(spelling) >= SHORTEST_CASELESS
-            if caseless or spelling in self._spellings[self._keys[pattern]]:
-                found.append((tokens[first].start(), tokens[last].end()))
+        found = {span for finder in self._finders for span in finder(text)}
         mentions: list[Mention] = []
         for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
-            if not mentions or start >= mentions[-1].end:
+            if (not mentions or start >= mentions[-1].end) and self._allowed(text[start:end]):
                 mentions.append(Mention(start, end))
         return tuple(mentions)
 
-
-def _keyed(tokens: list[str]) -> str:
-    """Folded tokens in brackets, so that a match can only begin and end where a word does."""
-    return "".join(f"[{''.join(words(token))}]" for token in tokens)
+    def _allowed(self, string: str) -> bool:
+        return (
+            len(string) <= MAX_MENTION_LENGTH
+            and identity(string) not in self._excluded
+            and cased(string) not in self._rejected
+        )

@@ -1,0 +1,71 @@
+"""Finding mentions with a Hugging Face token-classification model."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
+from transformers.utils import logging
+
+from modeling.errors import InputError
+from modeling.text import WORD
+
+WINDOW_TOKENS = 256
+# Windows overlap by this share, so that a name at the edge of one is whole in the next.
+OVERLAP = 1 / 8
+
+
+class TokenModel:
+    def __init__(self, name: str, types: Collection[str] = (), device: str = "auto") -> None:
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            # Naming the attention code stops the model's configuration from naming some to download.
+            self._model, loaded = AutoModelForTokenClassification.from_pretrained(
+                name,
+                trust_remote_code=False,
+                attn_implementation="eager",
+                dtype=torch.float32,
+                output_loading_info=True,
+            )
+        # Hub, file and configuration faults share no base class, and all mean the same to the user.
+        except Exception as error:
+            raise InputError(
+                f"The detection model {name!r} could not be downloaded or opened; check its name and the "
+                f"connection to the model hub, or give a folder that holds it ({type(error).__name__})."
+            ) from error
+        labels = self._model.config.id2label.values()
+        if loaded["missing_keys"] or "O" not in labels:
+            raise InputError(f"{name!r} is not a token-classification model with labels such as O and B-LOC.")
+        known = {label.removeprefix("B-").removeprefix("I-") for label in labels} - {"O"}
+        if unknown := sorted(set(types) - known):
+            raise InputError(f"The model {name!r} finds {', '.join(sorted(known))}, and not {unknown[0]!r}.")
+        self._types = set(types) or known
+
+        window = self._tokenizer.model_max_length = min(self._tokenizer.model_max_length, WINDOW_TOKENS)
+        try:
+            self._pipeline = pipeline(
+                "token-classification",
+                model=self._model,
+                tokenizer=self._tokenizer,
+                aggregation_strategy="simple",
+                stride=int(window * OVERLAP),
+                device=None if device == "auto" else device,
+            )
+        except (RuntimeError, AssertionError, ImportError, ValueError) as error:
+            raise InputError(f"The device {device!r} is not available; try auto or cpu.") from error
+
+    def save(self, folder: Path) -> None:
+        self._tokenizer.save_pretrained(folder)
+        self._model.save_pretrained(folder)
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """The model tags pieces of words, so each span is fitted to the words that it touches."""
+        bounds = [word.span() for word in WORD.finditer(text)]
+        starts, ends = [start for start, _ in bounds], [end for _, end in bounds]
+        for found in self._pipeline(text) if bounds else ():
+            first, last = bisect_right(ends, found["start"]), bisect_left(starts, found["end"]) - 1
+            if found["entity_group"] in self._types and first <= last:
+                yield starts[first], ends[last]
