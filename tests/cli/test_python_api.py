@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 from dataclasses import FrozenInstanceError
@@ -21,6 +22,7 @@ def test_without_spans_the_kbs_names_are_found_and_linked(linker):
         ("Zürich", "zurich"),
         ("Paris", "paris"),
     ]
+    assert linker.find(TEXT) == [(link.start, link.end) for link in links]
     assert links[1].candidates[0] == tightlink.RankedEntity("paris", "Paris", links[1].confidence)
     with pytest.raises(FrozenInstanceError):
         links[0].entity = "paris"
@@ -58,3 +60,33 @@ def test_a_nul_character_is_text_and_half_a_surrogate_pair_is_not(linker):
 def test_importing_it_or_its_commands_starts_neither_django_nor_torch():
     script = "import sys, tightlink.cli; print({'django', 'celery', 'torch', 'sklearn'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_many_texts_give_what_each_gives_alone_in_order(linker):
+    items = ["Paris", "", (TEXT, [(20, 25)]), "Nothing.", (TEXT, None), "Paris"]
+    linked = linker.link_many(items, batch_size=4)
+    entities = [[link.entity for link in links] for links in linked]
+    assert entities == [["paris"], [], ["paris"], [], ["zurich", "paris"], ["paris"]]
+
+
+def test_many_texts_are_read_a_batch_at_a_time(linker):
+    numbers = itertools.count()
+    linked = linker.link_many((f"Paris {number}" for number in numbers), batch_size=3)
+    assert next(linked)[0].entity == "paris"
+    assert next(numbers) == 3
+
+
+def test_a_bad_one_among_many_texts_is_pointed_out(linker):
+    with pytest.raises(tightlink.InputError, match="At index 1: The text must be a string, and is a float"):
+        list(linker.link_many(["Paris", float("nan")]))
+    with pytest.raises(tightlink.InputError, match="for one text, use link"):
+        linker.link_many("Paris")
+
+
+def test_it_tells_its_card_and_its_entities(linker):
+    assert (linker.card.model, linker.card.labels, linker.card.entities) == (
+        "tensor",
+        10,
+        len(linker.entities),
+    )
+    assert linker.entities["paris"].description == "Capital of France."

@@ -6,11 +6,14 @@ import pytest
 from transformers import AutoConfig, AutoModel
 
 from modeling.bundle import VERSION, Bundle, save_bundle
+from modeling.candidates.detection_settings import DetectionSettings
+from modeling.card import Accuracy
 from modeling.errors import InputError
 from modeling.learning import train
-from modeling.records import labels_of, spans_of
+from modeling.records import Document, labels_of, spans_of
 from modeling.settings import Settings
 from tests.modeling.sample import LABELLED, corpus_of, document
+from tests.modeling.tiny_tagger import tiny_token_model
 
 NEW = [
     document("n1", "The [Jaguar] was parked outside the [WHO] in [Zurich]."),
@@ -40,8 +43,8 @@ def whole(linker, embeddings, tmp_path_factory):
 def light(linker, embeddings, tmp_path):
     """Saves a bundle without its encoder."""
 
-    def light(name="light"):
-        save_bundle(tmp_path / name, linker, embeddings, include_encoder=False)
+    def light(name="light", **options):
+        save_bundle(tmp_path / name, linker, embeddings, include_encoder=False, **options)
         return tmp_path / name
 
     return light
@@ -74,7 +77,7 @@ def test_a_folder_a_zip_and_a_folder_zipped_by_hand_predict_the_same(whole, ligh
 
 def test_it_holds_only_text_and_safetensors(whole):
     suffixes = {path.suffix for path in whole.rglob("*") if path.is_file()}
-    assert suffixes <= {".json", ".jsonl", ".txt", ".safetensors"}
+    assert suffixes <= {".json", ".jsonl", ".md", ".txt", ".safetensors"}
     manifest = json.loads((whole / "manifest.json").read_text())
     assert (manifest["version"], manifest["labels"]) == (VERSION, len(labels_of(LABELLED)))
 
@@ -90,7 +93,7 @@ def test_an_encoder_other_than_its_own_is_refused(whole, tmp_path, size):
 
 @pytest.mark.parametrize("damage", ["missing", "empty", "cut short"])
 @pytest.mark.parametrize(
-    "name", ["manifest.json", "entities.jsonl", "vectors.safetensors", "model.safetensors"]
+    "name", ["manifest.json", "entities.jsonl", "detection.json", "vectors.safetensors", "model.safetensors"]
 )
 def test_a_damaged_bundle_is_called_so(light, name, damage):
     file = light() / name
@@ -171,3 +174,77 @@ def test_an_interrupted_save_leaves_the_earlier_bundle(light, linker, embeddings
     with pytest.raises(KeyboardInterrupt):
         save_bundle(path, linker, embeddings, progress=interrupt)
     assert contents(tmp_path) == before
+
+
+def detected(bundle, text):
+    [(linked, _)] = bundle.link([Document("raw", text)])
+    return linked.surfaces
+
+
+def test_by_default_it_finds_the_strings_that_its_labels_linked(whole):
+    assert detected(Bundle(whole), "Who in Tbilisi measured IL-6 and TNF?") == ["IL-6 and TNF"]
+
+
+def test_its_detection_settings_and_token_model_travel_with_it(light, tmp_path):
+    model = tiny_token_model(tmp_path / "tagger")
+    path = light("light.zip", detection=DetectionSettings(excluded=("Paris",), model=str(model)))
+    shutil.rmtree(model)
+    assert detected(Bundle(path), "Ada left Paris for Zurich") == ["Ada", "Zurich"]
+
+
+def test_the_card_states_what_was_measured(light):
+    accuracy = Accuracy(0.85, 0.79, 0.89, 200, "the audit")
+    path = light(accuracy=accuracy, threshold=0.72)
+    card, text = Bundle(path).card, (path / "README.md").read_text()
+    assert (card.accuracy, card.threshold, card.labels) == (accuracy, 0.72, len(labels_of(LABELLED)))
+    assert "85.0% (95% interval 79.0% to 89.0%), on 200 mentions from the audit" in text
+    assert "| 0.72: " in text and "MiniLM" in text and "words from the labelled passages" in text
+
+
+def test_the_card_says_what_was_not_measured_and_keeps_a_name_as_text(linker, embeddings, tmp_path):
+    save_bundle(tmp_path, linker, embeddings, include_encoder=False, name="<b>A</b>\n# [b](c)")
+    text = (tmp_path / "README.md").read_text()
+    assert text.count("| not measured |") == 2
+    assert text.splitlines()[0] == r"# \<b\>A\</b\> \# \[b\](c)"
+
+
+def test_one_changed_byte_of_the_weights_is_noticed(light):
+    file = light() / "vectors.safetensors"
+    data = file.read_bytes()
+    file.write_bytes(data[:-1] + bytes([data[-1] ^ 1]))
+    with pytest.raises(InputError, match=r"'vectors\.safetensors' has changed"):
+        Bundle(file.parent)
+
+
+def test_windows_line_ends_an_edited_card_and_a_removed_encoder_are_no_damage(whole, tmp_path):
+    copy = shutil.copytree(whole, tmp_path / "copy", ignore=shutil.ignore_patterns("encoder"))
+    for file in copy.glob("*.json*"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    (copy / "README.md").write_text("Ours.")
+    assert predictions(Bundle(copy)) == predictions(Bundle(whole))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("encoder/pytorch_model.bin", ""),
+        ("token-model/own.py", ""),
+        ("encoder/config.json", '{"_attn_implementation_internal": "someone/kernel"}'),
+    ],
+)
+def test_a_file_that_could_run_code_is_refused(light, name, content):
+    file = light() / name
+    file.parent.mkdir()
+    file.write_text(content)
+    with pytest.raises(InputError, match="may hold or name code"):
+        Bundle(file.parent.parent)
+
+
+def test_a_zip_writes_nothing_outside_its_own_folder(light, tmp_path, monkeypatch):
+    path = light("light.zip")
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("../escaped", "")
+        archive.writestr(str(tmp_path / "escaped"), "")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    bundle = Bundle(path)
+    assert {*tmp_path.iterdir()} == {path, bundle.folder}
