@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modeling.errors import InputError
-from tightlink.cli import convert, linkers, server, simulate
+from tightlink.cli import convert, linkers, server, serving, simulate
 
 app = typer.Typer(
     add_completion=False,
@@ -27,6 +27,7 @@ for command in (
     linkers.link,
     linkers.evaluate,
     simulate.simulate,
+    serving.serve_linker,
 ):
     app.command()(command)
 app.add_typer(convert.app, name="convert")
