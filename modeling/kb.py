@@ -1,7 +1,7 @@
 """A knowledge base, with the indexes over it that are built when first needed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,9 @@ class KnowledgeBase:
 
     def __len__(self) -> int:
         return len(self.entities)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._positions)
 
     def __contains__(self, entity_id: object) -> bool:
         return entity_id in self._positions
