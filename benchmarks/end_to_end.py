@@ -1,13 +1,9 @@
 """The whole job on real corpora, through the REST API of a real `tightlink serve`. Linux only.
 
-    .venv/bin/python benchmarks/end_to_end.py DATA_DIR [--corpus annoctr] [--cache-dir DIR]
-
-DATA_DIR has a folder for each corpus, with entities.jsonl, train.jsonl and the test split. The labels of
-train.jsonl are withheld from the upload and stand in for the expert. Each corpus's result is kept, and a
-corpus that has one is not run again.
+The labels of train.jsonl are withheld from the upload and stand in for the expert. Each corpus starts with an
+empty embedding cache.
 """
 
-import argparse
 import json
 import os
 import re
@@ -20,6 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +25,14 @@ import psutil
 from rich.console import Console
 from rich.progress import Progress
 
+from benchmarks.command import kept_unless
+from benchmarks.results import table
 from modeling.formats import document_json, read_documents, write_lines
 from modeling.records import Label, Labels, Span, labels_of
 
 TEST_SPLITS = {"annoctr": "test.jsonl", "aida": "testa.jsonl"}
 TIGHTLINK = [sys.executable, "-P", "-m", "tightlink"]
+BUDGET = 200
 ANSWERS_BEFORE_ENCODING = 5
 POLL_SECONDS = 0.2
 
@@ -219,12 +219,12 @@ def label(project: Project, source: Path, pool: Path, labels: Labels, progress: 
     }
 
 
-def run(source: Path, budget: int, cache_dir: Path | None, progress: Progress) -> Json:
+def run(source: Path, budget: int, progress: Progress) -> Json:
     with tempfile.TemporaryDirectory(prefix="tightlink-benchmark-") as name, MemoryWatch() as memory:
         folder = Path(name)
         env = os.environ | {
             "TIGHTLINK_DATA_DIR": str(folder / "data"),
-            "TIGHTLINK_CACHE_DIR": str(cache_dir or folder / "cache"),
+            "TIGHTLINK_CACHE_DIR": str(folder / "cache"),
             "DATABASE_URL": "",
             "REDIS_URL": "",
         }
@@ -239,7 +239,7 @@ def run(source: Path, budget: int, cache_dir: Path | None, progress: Progress) -
         scores = json.loads(subprocess.check_output(command, env=env))
 
     peaks = sorted(memory.peaks.values(), key=lambda peak: -peak["mb"])
-    conditions = {"corpus": source.name, "cores": os.cpu_count(), "fresh_cache": cache_dir is None}
+    conditions = {"corpus": source.name, "cores": os.cpu_count()}
     return conditions | {
         "in_kb": scores["in_kb"],
         "overall": scores["overall"],
@@ -248,46 +248,28 @@ def run(source: Path, budget: int, cache_dir: Path | None, progress: Progress) -
     }
 
 
-def summary(result: Json) -> str:
-    encoding = "unfinished" if result["still_encoding_at_first_mention"] else "finished"
-    retrain, largest = result["last_retrain"], result["peak_memory"][0]
-    scores = [
-        "  {name}: {accuracy:.1%} ({low:.1%} to {high:.1%}, n = {n})".format(name=name, **result[key])
-        for key, name in (("in_kb", "in-KB accuracy"), ("overall", "overall accuracy"))
-    ]
-    return "\n".join(
-        [
-            f"{result['corpus']}, {result['answers']} answers",
-            *scores,
-            f"  first mention: {result['first_mention_seconds']} s, with encoding {encoding}",
-            f"  retrain on {retrain['labels']} labels: {retrain['seconds']} s",
-            f"  largest process: {largest['mb']} MB ({largest['process']})",
-        ]
-    )
+def measure(source: Path, budget: int) -> Json:
+    with Progress(console=Console(stderr=True, log_path=False), transient=True) as progress:
+        return run(source, budget, progress)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--corpus", choices=TEST_SPLITS, action="append", help="default: all")
-    parser.add_argument("--cache-dir", type=Path, help="an embedding cache to reuse; default: an empty one")
-    parser.add_argument("--budget", type=int, default=200)
-    parser.add_argument("--results", type=Path, default=Path(__file__).parent / "results")
-    options = parser.parse_args()
-
-    options.results.mkdir(parents=True, exist_ok=True)
-    for corpus in options.corpus or TEST_SPLITS:
-        kept = options.results / f"end-to-end-{corpus}-{options.budget}.json"
-        if kept.exists():
-            print(f"Reusing {kept}: delete it to measure again.", file=sys.stderr)
-        else:
-            with Progress(console=Console(stderr=True, log_path=False), transient=True) as progress:
-                result = run(options.data_dir / corpus, options.budget, options.cache_dir, progress)
-            kept.write_text(json.dumps(result, indent=2) + "\n")
-        print(summary(json.loads(kept.read_text())), flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def tables(data: Path, quick: bool) -> dict[str, str]:
+    """`quick` gives 20 answers on the first corpus."""
+    rows = []
+    for name in list(TEST_SPLITS)[: 1 if quick else None]:
+        result = kept_unless(
+            quick, f"end_to_end/{name}", partial(measure, data / name, 20 if quick else BUDGET)
+        )
+        encoding = "while" if result["still_encoding_at_first_mention"] else "after"
+        rows.append(
+            [
+                name,
+                "{accuracy:.1%} ({low:.1%} to {high:.1%})".format(**result["in_kb"]),
+                f"{result['first_mention_seconds']} s, {encoding} encoding",
+                f"{result['encoded_after_seconds']:.0f} s",
+                f"{result['last_retrain']['seconds']:.1f} s",
+                f"{result['peak_memory'][0]['mb'] / 1024:.1f} GB",
+            ]
+        )
+    header = ["corpus", "in-KB accuracy", "first mention", "all encoded", "last retrain", "largest process"]
+    return {"end-to-end": table(header, rows)}
