@@ -11,7 +11,7 @@ from modeling.features.examples import Examples
 from modeling.features.featurizer import Featurizer
 from modeling.kb import KnowledgeBase
 from modeling.progress import Progress, silent
-from modeling.records import Document, Span, spans_of
+from modeling.records import Candidate, Document, Span, spans_of
 
 MENTIONS_PER_BATCH = 2000
 
@@ -34,23 +34,28 @@ class Corpus:
     ) -> None:
         self.kb = kb
         self.featurizer = featurizer or Featurizer(kb, embeddings, retrieve=retrieve)
-        self._documents = {
-            document.id: replace(document, mentions=tuple(replace(m, label=None) for m in document.mentions))
-            for document in documents
-            if document.mentions
-        }
-        self._candidates = {
-            span: mention.candidates
-            for document in self._documents.values()
-            for span, mention in zip(document.spans, document.mentions or (), strict=True)
-        }
+        self._documents: dict[str, Document] = {}
+        self._candidates: dict[Span, tuple[Candidate, ...] | None] = {}
         self._rows: dict[Span, int] = {}
         self._examples: list[Examples] = []
         self._prior_choices: dict[Span, str | None] = {}
+        self.revise(documents)
 
     @property
     def cold(self) -> bool:
         return self.featurizer.embeddings is None
+
+    def revise(self, documents: Iterable[Document]) -> None:
+        """Add these documents, each in place of any with its id. Only their own examples are forgotten."""
+        for document in documents:
+            if earlier := self._documents.pop(document.id, None):
+                for span in earlier.spans:
+                    for known in self._candidates, self._rows, self._prior_choices:
+                        known.pop(span, None)
+            if mentions := document.mentions:
+                unlabelled = tuple(replace(mention, label=None) for mention in mentions)
+                self._documents[document.id] = replace(document, mentions=unlabelled)
+                self._candidates |= zip(document.spans, (m.candidates for m in mentions), strict=True)
 
     def surface(self, span: Span) -> str:
         return self._documents[span.document].text[span.start : span.end]
@@ -67,8 +72,9 @@ class Corpus:
             done += len(batch)
             progress("Reading mentions", done / len(documents))
         if parts:
+            first = sum(map(len, self._examples))
             self._examples = [Examples.stack(self._examples + parts)]
-            self._rows |= {span: row for row, span in enumerate(spans_of(documents), len(self._rows))}
+            self._rows |= {span: row for row, span in enumerate(spans_of(documents), first)}
 
     def examples(self, spans: Sequence[Span]) -> Examples:
         """An example for each span, in order."""

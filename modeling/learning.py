@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from modeling.corpus import Corpus
 from modeling.hashing import stable_rank
-from modeling.linker import MODEL_CLASSES, Linker
+from modeling.linker import QUICK_CLASSES, Linker
 from modeling.progress import Progress, silent
 from modeling.records import Labels, Span
 from modeling.selection import STRATEGY_FUNCTIONS
 from modeling.selection.pool import Pick, Pool
 from modeling.settings import Settings
 
+if TYPE_CHECKING:
+    from modeling.refined.fine_tuning import FineTuning
+
 SAMPLE_SIZE = 8000
+WARM_UP_SAMPLE_SIZE = 2000
 
 
 def train(
@@ -21,15 +27,42 @@ def train(
     settings: Settings,
     previous: Linker | None = None,
     progress: Progress = silent,
+    *,
+    pool: Sequence[Span] = (),
 ) -> Linker:
-    """`previous` lends its cross-validated settings, until the labels have doubled."""
+    """`previous` lends its cross-validated settings, until the labels have doubled.
+
+    A fine-tuned model warms up on `pool`, which must hold no audit or test mention.
+    """
+    if settings.fine_tuned:
+        run = fine_tuning(corpus, labels, settings, pool=pool, progress=progress)
+        run.advance(progress=progress)
+        return run.linker()
     spans = sorted(labels)
     corpus.prepare(spans, progress)
     lender = previous.model if previous and previous.settings == settings else None
-    model = MODEL_CLASSES[settings.model].fit(
+    model = QUICK_CLASSES[settings.model].fit(
         corpus.featurizer, corpus.examples(spans), [labels[span] for span in spans], settings, lender
     )
     return Linker(corpus.kb, settings, model, len(spans))
+
+
+def fine_tuning(
+    corpus: Corpus,
+    labels: Labels,
+    settings: Settings,
+    *,
+    pool: Sequence[Span] = (),
+    checkpoints: Path | None = None,
+    progress: Progress = silent,
+) -> "FineTuning":
+    """What `train` does for a fine-tuned model, to be advanced in slices and resumed from `checkpoints`."""
+    from modeling.refined.fine_tuning import FineTuning
+
+    unlabelled = _first_documents(sorted({*pool} - labels.keys()), WARM_UP_SAMPLE_SIZE, settings.seed)
+    corpus.prepare([*sorted(labels), *unlabelled], progress)
+    progress("Preparing to fine-tune", 0)
+    return FineTuning(corpus, labels, settings, unlabelled, checkpoints)
 
 
 def select(
@@ -58,7 +91,7 @@ def select(
         len(labels),
         len(taken),
         settings.seed,
-        lambda: linker or train(corpus, labels, settings),
+        lambda: linker or train(corpus, labels, settings.while_labelling, progress=progress),
     )
     return STRATEGY_FUNCTIONS[settings.strategy](choice, min(count, len(free)))
 
@@ -69,11 +102,12 @@ def uses_vectors(settings: Settings) -> bool:
 
 
 def _sample(pool: Sequence[Span], needed: int, seed: int) -> Sequence[Span]:
-    """Whole documents in a fixed random order, since features are computed by the document.
+    """The sample grows in steps, so that it is always at least twice what is needed from it."""
+    return _first_documents(pool, SAMPLE_SIZE * (1 + 2 * needed // SAMPLE_SIZE), seed)
 
-    The sample grows in steps, so that it is always at least twice what is needed from it.
-    """
-    size = SAMPLE_SIZE * (1 + 2 * needed // SAMPLE_SIZE)
+
+def _first_documents(pool: Sequence[Span], size: int, seed: int) -> Sequence[Span]:
+    """Whole documents in a fixed random order, since features are computed by the document."""
     if len(pool) <= size:
         return pool
     ranks = {document: stable_rank(seed, document) for document in {span.document for span in pool}}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import safetensors.numpy
@@ -12,13 +12,16 @@ from modeling.corpus import Corpus
 from modeling.features.examples import Examples
 from modeling.kb import KnowledgeBase
 from modeling.progress import Progress, silent
-from modeling.ranking import Model, Ranking
+from modeling.ranking import Model, QuickModel, Ranking
 from modeling.records import Prediction, RankedEntity, Span
+from modeling.refined.model import CombinedModel, RefinedModel
 from modeling.settings import Settings
 from modeling.tensor.model import TensorModel
 from modeling.tensor.paper import PaperModel
 
-MODEL_CLASSES: dict[str, type[Model]] = {"tensor": TensorModel, "tensor-paper": PaperModel}
+QUICK_CLASSES: dict[str, type[QuickModel]] = {"tensor": TensorModel, "tensor-paper": PaperModel}
+FINE_TUNED_CLASSES: dict[str, type[RefinedModel]] = {"refined": RefinedModel, "combined": CombinedModel}
+MODEL_CLASSES: dict[str, type[Model]] = {**QUICK_CLASSES, **FINE_TUNED_CLASSES}
 RANKED_CANDIDATES = 30
 MENTIONS_PER_BLOCK = 3000
 # Of the places on an expert's shortlist, this share is the model's to fill; the rest go by the prior.
@@ -42,9 +45,31 @@ class Linker:
             yield examples, self.model.rank(corpus.featurizer, examples)
 
     def predict(self, corpus: Corpus, spans: Sequence[Span], progress: Progress = silent) -> list[Prediction]:
-        return [
-            p for _, ranking in self.rankings(corpus, spans, progress) for p in self._predictions(ranking)
-        ]
+        predictions: list[Prediction] = []
+        for _, ranking in self.rankings(corpus, spans, progress):
+            predictions += self._predictions(ranking)
+            progress("Linking", len(predictions) / len(spans))
+        return predictions
+
+    def predict_each(
+        self, corpus: Corpus, spans: Sequence[Span], progress: Progress = silent
+    ) -> dict[str, list[Prediction]]:
+        """From a fine-tuned linker, the predictions of `tensor`, `refined` and `combined` in one pass."""
+        assert isinstance(self.model, RefinedModel), "only a fine-tuned linker holds several models"
+        corpus.prepare(spans, progress)
+        predictions: dict[str, list[Prediction]] = {name: [] for name in ("tensor", *FINE_TUNED_CLASSES)}
+        for block in blocks(len(spans), MENTIONS_PER_BLOCK):
+            rankings = self.model.rankings(corpus.featurizer, corpus.examples(spans[block]))
+            for name, ranking in rankings.items():
+                predictions[name] += self._predictions(ranking)
+            progress("Linking", block.stop / len(spans))
+        return predictions
+
+    def as_model(self, name: str) -> "Linker":
+        """From a fine-tuned linker, the `tensor`, `refined` or `combined` linker of the same labels."""
+        assert isinstance(self.model, RefinedModel), "only a fine-tuned linker holds several models"
+        model = self.model.tensor if name == "tensor" else FINE_TUNED_CLASSES[name](**vars(self.model))
+        return replace(self, settings=replace(self.settings, model=name), model=model)
 
     def shortlists(self, corpus: Corpus, spans: Sequence[Span], size: int = 9) -> list[list[str]]:
         """The entities to show an expert, in an order that gives nothing of the model's opinion away."""

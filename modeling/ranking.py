@@ -37,17 +37,6 @@ class Ranking:
 
 class Model(Protocol):
     @classmethod
-    def fit(
-        cls,
-        featurizer: Featurizer,
-        examples: Examples,
-        labels: Sequence[Label],
-        settings: Settings,
-        previous: "Model | None",
-    ) -> Self:
-        """There may be no labels. `previous` is the model that this one follows in a project."""
-
-    @classmethod
     def restore(cls, state: State, kb: KnowledgeBase) -> Self: ...
 
     def state(self) -> State: ...
@@ -57,3 +46,18 @@ class Model(Protocol):
     @property
     def labelled_strings(self) -> frozenset[str]:
         """The folded strings of the mentions that it was trained on."""
+
+
+class QuickModel(Model, Protocol):
+    """A model that is fitted in one call, with no fine-tuning."""
+
+    @classmethod
+    def fit(
+        cls,
+        featurizer: Featurizer,
+        examples: Examples,
+        labels: Sequence[Label],
+        settings: Settings,
+        previous: Model | None,
+    ) -> Self:
+        """There may be no labels. `previous` is the model that this one follows in a project."""

@@ -34,16 +34,19 @@ def learning_curve(
     progress: Progress = silent,
 ) -> Iterator[Point]:
     for budget, linker in linkers(corpus, pool, budgets, settings, progress):
-        yield Point(budget, linker.labels, evaluate(linker, corpus, test))
+        yield Point(budget, linker.labels, evaluate(linker, corpus, test, progress))
 
 
 def linkers(
     corpus: Corpus, pool: Labels, budgets: Sequence[int], settings: Settings, progress: Progress = silent
 ) -> Iterator[tuple[int, Linker]]:
-    """The linker at each budget. The pool's labels are read in one place, once each has been paid for."""
-    spans = list(pool)
+    """The linker at each budget. The pool's labels are read in one place, once each has been paid for.
+
+    As in a project, `tensor` chooses the mentions for a fine-tuned model, which trains only at the budgets.
+    """
+    spans, quick = list(pool), settings.while_labelling
     paid: dict[Span, Label] = {}
-    linker = train(corpus, paid, settings)
+    linker = train(corpus, paid, quick, progress=progress)
     for budget in sorted(set(budgets)):
         while len(paid) < min(budget, len(spans)):
             # Only `auto` asks the model, so the others lose nothing by going straight to the next budget.
@@ -53,12 +56,21 @@ def linkers(
                 else budget
             )
             picks = select(
-                corpus, spans, min(batch, budget - len(paid)), settings, labels=paid, linker=linker
+                corpus,
+                spans,
+                min(batch, budget - len(paid)),
+                quick,
+                labels=paid,
+                linker=linker,
+                progress=progress,
             )
             paid |= {pick.span: pool[pick.span] for pick in picks}
-            linker = train(corpus, paid, settings, linker)
+            linker = train(corpus, paid, quick, linker, progress)
             progress("Simulating", len(paid) / max(budgets))
-        yield budget, linker
+        yield (
+            budget,
+            train(corpus, paid, settings, None, progress, pool=spans) if settings.fine_tuned else linker,
+        )
 
 
 def in_kb_only(labels: Labels) -> dict[Span, Label]:

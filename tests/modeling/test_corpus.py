@@ -7,6 +7,7 @@ from modeling.corpus import Corpus
 from modeling.learning import select, train
 from modeling.records import Label
 from modeling.settings import STRATEGIES, Settings
+from tests.modeling.sample import corpus_of, document
 
 
 def test_labels_in_the_documents_reach_neither_picks_nor_predictions(
@@ -41,3 +42,15 @@ def test_predictions_do_not_depend_on_the_order_or_batches_in_which_documents_we
 
     assert [p.entity for p in found] == [p.entity for p in expected]
     assert [p.confidence for p in found] == pytest.approx([p.confidence for p in expected], abs=1e-4)
+
+
+def test_a_revised_document_is_read_again_and_the_others_are_kept():
+    first, second = document("a", "To [Paris] and Zurich."), document("b", "The [WHO] met.")
+    revised = document("a", "To Paris and [Zurich].")
+    corpus = corpus_of([first, second])
+    corpus.prepare(first.spans + second.spans)
+
+    corpus.revise([revised])
+
+    assert list(corpus.examples(revised.spans + second.spans).views.string) == ["zurich", "who"]
+    assert corpus.prior_choices(revised.spans) == ["zurich"]

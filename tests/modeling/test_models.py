@@ -8,7 +8,7 @@ from modeling.corpus import Corpus
 from modeling.errors import InputError
 from modeling.kb import KnowledgeBase
 from modeling.learning import train
-from modeling.linker import MODEL_CLASSES, Linker
+from modeling.linker import FINE_TUNED_CLASSES, QUICK_CLASSES, Linker
 from modeling.records import NIL, NOT_A_MENTION, Candidate, Label, labels_of, spans_of
 from modeling.settings import COMPLETIONS, Settings
 from tests.modeling.sample import ENTITIES, LABELLED, candidate_ids, corpus_of, document
@@ -23,6 +23,7 @@ EVERYTHING = LABELLED + BARE + NICKNAMED
 LABEL_SETS = {
     "none": {},
     "one": labels_of(LABELLED[:1]),
+    "five": labels_of(LABELLED[:3] + LABELLED[-1:]),
     "several": labels_of(LABELLED),
     "only NIL": dict.fromkeys(spans_of(EVERYTHING), NIL),
     "only not a mention": dict.fromkeys(spans_of(LABELLED), NOT_A_MENTION),
@@ -33,9 +34,15 @@ LABEL_SETS = {
 }
 
 
-@pytest.fixture(scope="module", params=list(product(MODEL_CLASSES, COMPLETIONS)), ids="/".join)
+VARIANTS = [
+    *product(QUICK_CLASSES, COMPLETIONS),
+    *(pytest.param((model, COMPLETIONS[0]), marks=pytest.mark.slow) for model in FINE_TUNED_CLASSES),
+]
+
+
+@pytest.fixture(scope="module", params=VARIANTS, ids="/".join)
 def settings(request):
-    return Settings(model=request.param[0], completion=request.param[1])
+    return Settings(model=request.param[0], completion=request.param[1], device="cpu")
 
 
 @pytest.fixture(scope="module")

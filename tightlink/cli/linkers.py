@@ -30,13 +30,17 @@ def select(
     seed: options.Seed = DEFAULTS.seed,
     model: options.Model = DEFAULTS.model,
     completion: options.Completion = DEFAULTS.completion,
+    debias: options.Debias = DEFAULTS.debias,
+    preset: options.Preset = DEFAULTS.preset,
     encoder: options.Encoder = DEFAULTS.encoder,
     language: options.Language = DEFAULTS.language,
     device: options.Device = DEFAULTS.device,
     retrieve: options.Retrieve = False,
 ) -> None:
     """Print the mentions to label next, given the labels already in DOCS."""
-    settings = Settings(model, strategy, completion, encoder, language, device, retrieve, seed)
+    settings = Settings(
+        model, strategy, completion, encoder, language, device, retrieve, seed, debias, preset
+    )
     knowledge, pool = read_pool(kb, documents, settings)
     from modeling import learning
     from modeling.corpus import Corpus
@@ -60,6 +64,8 @@ def train(
     ],
     model: options.Model = DEFAULTS.model,
     completion: options.Completion = DEFAULTS.completion,
+    debias: options.Debias = DEFAULTS.debias,
+    preset: options.Preset = DEFAULTS.preset,
     encoder: options.Encoder = DEFAULTS.encoder,
     language: options.Language = DEFAULTS.language,
     device: options.Device = DEFAULTS.device,
@@ -68,7 +74,9 @@ def train(
     include_encoder: Annotated[bool, Option(help="Put the encoder in the bundle, to work offline.")] = True,
 ) -> None:
     """Write a bundle trained on the labelled mentions in DOCS."""
-    settings = Settings(model, DEFAULTS.strategy, completion, encoder, language, device, retrieve, seed)
+    settings = Settings(
+        model, DEFAULTS.strategy, completion, encoder, language, device, retrieve, seed, debias, preset
+    )
     knowledge, pool = read_pool(kb, documents, settings)
     from modeling import learning
     from modeling.bundle import check_destination, save_bundle
@@ -79,7 +87,7 @@ def train(
     embeddings = Embeddings(settings.encoder_name, device)
     corpus = Corpus(knowledge, pool, embeddings, retrieve=retrieve)
     with progress_bar() as progress:
-        linker = learning.train(corpus, labels_of(pool), settings, progress=progress)
+        linker = learning.train(corpus, labels_of(pool), settings, progress=progress, pool=spans_of(pool))
         save_bundle(out, linker, embeddings, include_encoder=include_encoder, progress=progress)
     errors.print(f"Wrote {out}, trained on {linker.labels:,} labels from pool documents.")
 

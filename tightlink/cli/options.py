@@ -5,15 +5,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from modeling.settings import COMPLETIONS, MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, PRESETS, STRATEGIES
 
 BundlePath = Annotated[Path, Argument(metavar="BUNDLE", help="An exported linker, as a folder or a zip.")]
 DocumentsPath = Annotated[Path, Argument(metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
 Kb = Annotated[Path, Option("--kb", metavar="KB", help="The knowledge base, as JSON Lines or CSV.")]
 Documents = Annotated[Path, Option("--documents", metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
-Model = Annotated[str, Option(metavar="|".join(MODELS), help="The model to train.")]
+Model = Annotated[str, Option(metavar="|".join(ALL_MODELS), help="The model to train.")]
 Strategy = Annotated[str, Option(metavar="|".join(STRATEGIES), help="How mentions are chosen.")]
 Completion = Annotated[str, Option(metavar="|".join(COMPLETIONS), help="Attention completion.")]
+Debias = Annotated[
+    str, Option(metavar="|".join(DEBIASING), help="How fine-tuning is made to read the context.")
+]
+Preset = Annotated[str, Option(metavar="|".join(PRESETS), help="What is fine-tuned; auto is paper on a GPU.")]
 Encoder = Annotated[
     str,
     Option(metavar="NAME_OR_FOLDER", show_default=False, help="A transformer; the default suits --language."),

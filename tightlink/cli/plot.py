@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from modeling.settings import MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, STRATEGIES
 from tightlink.cli.curves import Curve, caption, spread
 
 TITLES = {"in_kb": "In-KB accuracy", "overall": "Overall accuracy"}
@@ -52,7 +52,7 @@ def _line(axes: Axes, curve: Curve, name: str) -> None:
         color=COLOURS[strategy],
         marker=MARKERS[strategy],
         markersize=4.5,
-        linestyle=LINES[MODELS.index(settings.model) % len(LINES)],
+        linestyle=LINES[ALL_MODELS.index(settings.model) % len(LINES)],
         label=f"{settings.model}, {settings.strategy}",
     )
     low, high = np.clip([means - deviations, means + deviations], 0, 1)

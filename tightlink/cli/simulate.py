@@ -14,7 +14,7 @@ from modeling.errors import InputError
 from modeling.formats import read_documents
 from modeling.progress import Progress
 from modeling.records import Document, Labels, labels_of
-from modeling.settings import MODELS, STRATEGIES, Settings
+from modeling.settings import ALL_MODELS, STRATEGIES, Settings
 from tightlink.cli import options
 from tightlink.cli.console import errors, progress_bar
 from tightlink.cli.linkers import DEFAULTS, read_pool
@@ -29,7 +29,7 @@ def simulate(
     kb: options.Kb,
     pool: Annotated[Path, Option(metavar="DOCS", help="Labelled documents that stand in for the expert.")],
     test: Annotated[Path, Option(metavar="DOCS", help="Other labelled documents, to score on.")],
-    model: Annotated[list[str] | None, Option(metavar="|".join(MODELS), help=SEVERAL)] = None,
+    model: Annotated[list[str] | None, Option(metavar="|".join(ALL_MODELS), help=SEVERAL)] = None,
     strategy: Annotated[list[str] | None, Option(metavar="|".join(STRATEGIES), help=SEVERAL)] = None,
     budgets: Annotated[
         str, Option(metavar="N,N,...", help="The numbers of labels to score at.")
@@ -41,6 +41,8 @@ def simulate(
     as_json: options.Json = False,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Draw the curves in this file too.")] = None,
     completion: options.Completion = DEFAULTS.completion,
+    debias: options.Debias = DEFAULTS.debias,
+    preset: options.Preset = DEFAULTS.preset,
     encoder: options.Encoder = DEFAULTS.encoder,
     language: options.Language = DEFAULTS.language,
     device: options.Device = DEFAULTS.device,
@@ -48,7 +50,9 @@ def simulate(
 ) -> None:
     """Print learning curves, with the pool's labels standing in for the expert."""
     variants = [
-        Settings(model_name, strategy_name, completion, encoder, language, device, retrieve)
+        Settings(
+            model_name, strategy_name, completion, encoder, language, device, retrieve, 0, debias, preset
+        )
         for model_name in _names(model or [DEFAULTS.model])
         for strategy_name in _names(strategy or [DEFAULTS.strategy])
     ]

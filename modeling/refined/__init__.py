@@ -1,0 +1,1 @@
+"""ReFinED with counterfactual training, alone and combined with the tensor model."""

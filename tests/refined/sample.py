@@ -1,0 +1,26 @@
+"""Enough labels for an early-stopping fold, and a pool to warm up on."""
+
+from modeling.records import Candidate
+from tests.modeling.sample import LABELLED, document
+
+_SENTENCES = [
+    "Astronomers watched [Mercury|planet] cross the sun {}.",
+    "The broken thermometer spilt its [mercury|metal] {}.",
+    "A [jaguar|cat] was hunting in the jungle {}.",
+    "The garage repaired the engine of his [Jaguar|car] {}.",
+]
+_TIMES = ["in May", "at noon", "last year", "on Monday", "once more", "in secret"]
+TAUGHT = LABELLED + [
+    document(f"taught{number}-{time}", sentence.format(time))
+    for number, sentence in enumerate(_SENTENCES)
+    for time in _TIMES
+]
+POOL = [
+    document("visit", "The [physician] left [Zürich]."),
+    *(document(f"sure-{time}", f"They flew to the [US] {time}.", (Candidate("usa"),)) for time in _TIMES),
+    document("unsure", "Ask the [man].", (Candidate("doctor"),)),
+    document("sky", "The telescope showed [Mercury] in its orbit."),
+    document("lab", "Liquid [mercury] is poisonous."),
+    document("zoo", "The [jaguar] growled at its cubs."),
+    document("road", "He parked the [Jaguar] and locked the doors."),
+]
