@@ -1,13 +1,14 @@
 """Records from plain dictionaries in the shape of the JSON Lines contract. Every format ends up here."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from modeling.errors import InputError
 from modeling.formats import values
 from modeling.formats.faults import shown
+from modeling.formats.ids import Ids
 from modeling.formats.limits import MAX_MENTION_LENGTH, MAX_NAME_LENGTH
+from modeling.formats.source import Draft, DraftMention, Source
 from modeling.records import NIL, NOT_A_MENTION, Candidate, Document, Entity, Label, Mention, Role
 
 _DOCUMENT_KEYS = frozenset({"id", "text", "mentions", "role"})
@@ -17,11 +18,11 @@ _LABELLED_MENTION_KEYS = _MENTION_KEYS | {"entity", "entities", "rejected"}
 
 @dataclass(frozen=True, slots=True)
 class Rules:
-    """What the caller asks of documents; `read_documents` explains each field."""
+    """What the caller asks of documents; `load_documents` explains each field."""
 
-    known: Container[str] | None = None
-    role: Role = "pool"
-    labels: bool = True
+    ids: Ids
+    role: Role
+    labels: bool
 
 
 def parse_entity(record: dict[str, Any]) -> Entity:
@@ -42,7 +43,9 @@ def parse_entity(record: dict[str, Any]) -> Entity:
     )
 
 
-def parse_document(record: dict[str, Any], rules: Rules) -> Document:
+def parse_document(draft: Draft, source: Source, rules: Rules) -> Document:
+    """A mention with a fault is reported to its source and left out."""
+    record = draft.record
     id = values.identifier(values.required(record, "id"), '"id"')
     text = values.string(values.required(record, "text"), '"text"')
     extra = values.other_keys(record, _DOCUMENT_KEYS)
@@ -51,19 +54,20 @@ def parse_document(record: dict[str, Any], rules: Rules) -> Document:
         raise InputError(f'"role" must be "pool", "audit" or "test", not {shown(role)}')
     if record.get("role") == "pool":
         extra["role"] = "pool"  # The default is written back only where the user stated it.
-    if record.get("mentions") is None:
+    if draft.mentions is None and record.get("mentions") is None:
         return Document(id, text, None, role, extra)
 
+    inline = [DraftMention(draft.place, item) for item in values.array(record.get("mentions"), '"mentions"')]
     mentions: dict[tuple[int, int], Mention] = {}
-    for number, item in enumerate(values.array(record["mentions"], '"mentions"'), 1):
+    for number, (place, item, file) in enumerate(draft.mentions or inline, 1):
         try:
-            add_mention(mentions, parse_mention(item, text, rules))
+            _add_mention(mentions, _mention(item, text, rules))
         except InputError as error:
-            raise InputError(f"in mention {number}, {error}") from None
+            (file or source).fault(place, f"in mention {number}, {error}" if inline else str(error))
     return Document(id, text, tuple(mentions.values()), role, extra)
 
 
-def add_mention(mentions: dict[tuple[int, int], Mention], mention: Mention) -> None:
+def _add_mention(mentions: dict[tuple[int, int], Mention], mention: Mention) -> None:
     if mentions.setdefault((mention.start, mention.end), mention) is not mention:
         raise InputError(
             f"the span {mention.start}–{mention.end} is a duplicate: "
@@ -71,12 +75,12 @@ def add_mention(mentions: dict[tuple[int, int], Mention], mention: Mention) -> N
         )
 
 
-def parse_mention(record: object, text: str, rules: Rules) -> Mention:
+def _mention(record: object, text: str, rules: Rules) -> Mention:
     if not isinstance(record, dict):
         raise InputError(f'expected an object with "start" and "end", not {shown(record)}')
     start = values.offset(values.required(record, "start"), '"start"')
     end = values.offset(values.required(record, "end"), '"end"')
-    _check_span(text, start, end, record.get("text"))
+    check_span(text, start, end, record.get("text"))
     return Mention(
         start=start,
         end=end,
@@ -86,7 +90,7 @@ def parse_mention(record: object, text: str, rules: Rules) -> Mention:
     )
 
 
-def _check_span(text: str, start: int, end: int, stated: object) -> None:
+def check_span(text: str, start: int, end: int, stated: object) -> None:
     if start < 0 or max(start, end) > len(text):
         raise InputError(
             f"the offsets {shown(start)}–{shown(end)} lie outside the text of {len(text):,} characters"
@@ -109,16 +113,19 @@ def _check_span(text: str, start: int, end: int, stated: object) -> None:
 
 def _label(record: dict[str, Any], rules: Rules) -> Label | None:
     several = [
-        _entity_id(id, "the entity", rules) for id in values.array(record.get("entities"), '"entities"')
+        rules.ids.resolve(id, "the entity") for id in values.array(record.get("entities"), '"entities"')
     ]
-    one = None if record.get("entity") is None else _entity_id(record["entity"], "the entity", rules)
-    if one and several and one not in several:
+    one = [] if record.get("entity") is None else [rules.ids.resolve(record["entity"], "the entity")]
+    if one and several and one[0] not in several:
         raise InputError('"entity" and "entities" disagree: keep one of them')
-    entities = tuple(dict.fromkeys(several or ([one] if one else [])))
+    named = several or one
     if values.flag(record.get("rejected"), '"rejected"'):
-        if entities:
+        if named:
             raise InputError('"rejected" is true, yet an entity is named: keep one of them')
         return NOT_A_MENTION
+    entities = tuple(dict.fromkeys(filter(None, named)))
+    if named and not entities:
+        return NIL if rules.ids.options.unknown_ids == "nil" else None
     if entities:
         return Label(entities)
     if "entity" in record:
@@ -135,18 +142,10 @@ def _candidates(items: object, rules: Rules) -> tuple[Candidate, ...]:
     candidates: dict[str, Candidate] = {}
     for item in values.array(items, '"candidates"'):
         record = item if isinstance(item, dict) else {"id": item}
-        id = _entity_id(values.required(record, "id"), "the candidate", rules)
+        id = rules.ids.resolve(values.required(record, "id"), "the candidate")
+        if id is None:
+            continue
         if id in candidates:
             raise InputError(f"the candidate {shown(id)} is a duplicate")
         candidates[id] = Candidate(id, values.amount(record.get("prior"), '"prior"', 1))
     return tuple(candidates.values())
-
-
-def _entity_id(value: object, what: str, rules: Rules) -> str:
-    if rules.known is not None and type(value) is str and value in rules.known:
-        return value  # Checked when the KB was read; a corpus has hundreds of thousands of these.
-    id = values.identifier(value, what)
-    if rules.known is None or id in rules.known:
-        return id
-    advice = '; name several entities as "entities": […]' if "|" in id else ""
-    raise InputError(f"{what} {shown(id)} is unknown: the knowledge base has no such id{advice}")

@@ -43,7 +43,10 @@ def identifier(value: object, what: str) -> str:
 
 def names(value: object, what: str) -> tuple[str, ...]:
     """A list of short strings, without blanks and repeats."""
-    items = (string(item, f"each of {what}", MAX_NAME_LENGTH).strip() for item in array(value, what))
+    if value is None or value == []:
+        return ()
+    each = f"each of {what}"
+    items = (string(item, each, MAX_NAME_LENGTH).strip() for item in array(value, what))
     return tuple(dict.fromkeys(filter(None, items)))
 
 
@@ -53,6 +56,22 @@ def array(value: object, what: str) -> list[Any]:
     if not isinstance(value, list):
         raise InputError(f"{what} must be a list, […], not {shown(value)}")
     return value
+
+
+def mapping(value: object, what: str) -> dict[str, Any]:
+    if value is None:
+        return {}
+    if not isinstance(value, dict):
+        raise InputError(f"{what} must be an object, {{…}}, not {shown(value)}")
+    return value
+
+
+def objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return [mapping(item, f'each of "{key}"') for item in array(record.get(key), f'"{key}"')]
+
+
+def optional(record: dict[str, Any], key: str) -> str:
+    return "" if record.get(key) is None else string(record[key], f'"{key}"')
 
 
 def flag(value: object, what: str) -> bool:

@@ -1,7 +1,9 @@
+from dataclasses import asdict
+
 import pytest
 
 from modeling.errors import InputError
-from modeling.formats import read_documents, read_kb
+from modeling.formats import ReadOptions, load_documents, load_kb, preview, read_documents, read_kb
 from modeling.records import NIL, Document, Entity, Label, Mention
 
 KB = "id,name,description,aliases,types,popularity\n007,Besançon,A city,Vesontio|B,city,1200\n1E5,Café,,,,\n"
@@ -47,7 +49,7 @@ def test_popularity_is_read_in_either_convention(saved, cell, number):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Q1,Paris\n", 'line 1: found no header row with the columns "id" and "name"'),
+        ("France,Paris\n", 'line 1: found no column for "id", "name"'),
         ("id,name,Name\n", "line 1: two columns are headed"),
         ("id,name\n1,Paris, Texas\n", "line 2: the row has 3 cells"),
         ('id,name\n1,"a\nb"\n2,"Paris\n3,Rome\n', "line 4: a quoted cell is not closed"),
@@ -109,3 +111,63 @@ def test_a_bad_mention_is_refused_with_its_own_line(saved, row, cause):
     path = saved("d.csv", f"id,text,start,end,entity\nd,Paris Texas,0,5,Q1\n{row}")
     with pytest.raises(InputError, match=f"line 3: .*{cause}"):
         read_documents(path, known={"Q1"})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Q1,Paris\nQ2,Rome\n",
+        "Paris\tQ1\nRome\tQ2\n",
+        "Staff list\n\ncity_id;Old size;cityName\nQ1;big;Paris\nQ2;big;Rome\n",
+        "Nummer;Stadt\nQ1;Paris\nQ2;Rome\n",
+    ],
+)
+def test_columns_are_guessed_from_unfamiliar_headings_or_none(saved, content):
+    reading = load_kb(saved("kb.csv", content))
+    assert reading.records == [Entity("Q1", "Paris"), Entity("Q2", "Rome")]
+    assert "ead id from" in reading.notes[0]
+
+
+def test_a_preview_can_be_corrected_and_given_back(saved):
+    path = saved("kb.csv", "Our places\nland,town,old,older\nFR,Paris,Lutèce,Lutetia\n")
+    first = preview(path, "kb", options=ReadOptions(header=2))
+    assert (first.headings[0], first.rows, first.missing) == (
+        "land",
+        [["FR", "Paris", "Lutèce", "Lutetia"]],
+        ["id", "name"],
+    )
+    options = ReadOptions(columns={"id": "land", "name": "2", "aliases": ["Old", "older"]})
+    second = preview(path, "kb", options=ReadOptions.from_json(asdict(options)))
+    given_back = ReadOptions.from_json({"columns": second.columns, "header": second.header})
+    assert read_kb(path, options=given_back) == [Entity("FR", "Paris", aliases=("Lutèce", "Lutetia"))]
+    assert preview(saved("kb.obo", "[Term]"), "kb") is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": {"name": "town"}}, 'no column "town": they are "id", "name"'),
+        ({"columns": {"nmae": "2"}}, 'no field "nmae"'),
+        ({"columns": {"name": [1, 2]}}, "takes one column"),
+        ({"columns": ["name"]}, "must be an object"),
+        ({"header": 40}, "line 40, which is blank"),
+        ({"header": "1"}, "must be a line's number"),
+        ({"format": "pdf"}, "is not one of"),
+        ({"shete": "a"}, 'no reading option "shete"'),
+    ],
+)
+def test_a_mistaken_option_is_named(saved, options, message):
+    with pytest.raises(InputError, match=message):
+        read_kb(saved("kb.csv", KB), options=ReadOptions.from_json(options))
+
+
+def test_one_column_of_a_table_is_enough_for_documents(saved):
+    reading = load_documents(
+        saved(
+            "survey.csv", "label,Answer\ngood,We went to Paris in the spring\nbad,We went to Oz by balloon\n"
+        )
+    )
+    assert reading.records == [
+        Document("survey-1", "We went to Paris in the spring", extra={"label": "good"}),
+        Document("survey-2", "We went to Oz by balloon", extra={"label": "bad"}),
+    ]

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modeling.errors import InputError
-from modeling.formats import document_json, entity_json, jsonl, read_documents, read_kb, write_lines
-from modeling.formats.parsing import Rules
+from modeling.formats import document_json, entity_json, read_documents, read_kb, write_lines
 from modeling.records import (
     NIL,
     NOT_A_MENTION,
@@ -132,8 +131,8 @@ def test_a_prediction_replaces_an_earlier_one():
     ("line", "cause"),
     [
         ('{"id": "Q2", "name": "x"', "invalid JSON"),
-        ('[{"id": "Q2", "name": "x"}]', "JSON array"),
-        ("{", "several lines"),
+        ('[{"id": "Q2", "name": "x"}]', "not a list"),
+        ("{", "invalid JSON"),
         ('"Q2"', "expected a JSON object"),
         ('{"ID": "Q2"}', '"id" is missing (the keys are "ID")'),
         ('{"id": " ", "name": "x"}', '"id" is blank'),
@@ -206,11 +205,13 @@ ANY_JSON = st.recursive(
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
 @given(st.sampled_from(["start", "end", "text", "entity", "entities", "candidates", "other"]), ANY_JSON)
-def test_any_value_is_either_refused_or_survives_a_round_trip(key, value):
-    line = json.dumps({"id": "d", "text": "Paris"} | span(**{key: value}))
+def test_any_value_is_either_refused_or_survives_a_round_trip(tmp_path_factory, key, value):
+    path = tmp_path_factory.getbasetemp() / "any.jsonl"
+    path.write_text(json.dumps({"id": "d", "text": "Paris"} | span(**{key: value})))
     try:
-        [(_, document)] = jsonl.documents(line.encode(), Rules())
+        [document] = read_documents(path, name="d")
     except InputError as error:
-        assert str(error).encode().startswith(b"line 1: ")
+        assert str(error).encode().startswith(b"d, line 1: ")
     else:
-        assert list(jsonl.documents(written([document_json(document)]).encode(), Rules())) == [(1, document)]
+        path.write_text(written([document_json(document)]), encoding="utf-8")
+        assert read_documents(path) == [document]
