@@ -1,7 +1,7 @@
 """Ties the ids of a labelled file to those of the knowledge base."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
@@ -15,7 +15,7 @@ from modeling.formats.source import Findings
 
 @dataclass(frozen=True)
 class Ids:
-    known: Container[str] | None
+    known: Collection[str] | None
     merged: Mapping[str, str]
     options: ReadOptions
     findings: Findings
@@ -63,7 +63,7 @@ class Ids:
     def _by_spelling(self) -> tuple[dict[str, str | None], dict[str, str | None]]:
         """None stands for a spelling that several entities share."""
         indexes: tuple[dict[str, str | None], dict[str, str | None]] = {}, {}
-        for id in self.known if isinstance(self.known, Iterable) else ():
+        for id in self.known or ():
             for index, spelling in zip(indexes, _spellings(id), strict=True):
                 index[spelling] = None if spelling in index else id
         return indexes

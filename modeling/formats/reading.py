@@ -1,6 +1,6 @@
 """Hands each file to its format, checks the records, and refuses the whole if any has a fault."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -45,7 +45,7 @@ def read_documents(
     path: Path,
     *,
     name: str | None = None,
-    known: Container[str] | None = None,
+    known: Collection[str] | None = None,
     role: Role | None = None,
     taken: Container[str] = (),
     labels: bool = True,
@@ -80,7 +80,7 @@ def load_documents(
     path: Path,
     *,
     name: str | None = None,
-    known: Container[str] | None = None,
+    known: Collection[str] | None = None,
     merged: Mapping[str, str] | None = None,
     role: Role | None = None,
     taken: Container[str] = (),
@@ -129,7 +129,7 @@ def _load(
 ) -> Reading[Record]:
     records: list[Record] = []
     places: dict[str, tuple[str, Place]] = {}
-    titles = {}
+    titles: dict[str, None] = {}
     try:
         for source, format in sources_at(path, name, kind, options, findings, known):
             titles[format.title] = None

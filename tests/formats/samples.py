@@ -122,7 +122,8 @@ KBS = {
     "xlsx": ("kb.xlsx", workbook(places=KB_ROWS)),
     "obo": (
         "kb.obo",
-        'format-version: 1.2\n\n[Term]\nid: P:1\nname: city\n\n[Term]\nid: P:2\nname: Besançon\ndef: "On the Doubs." []\n'
+        "format-version: 1.2\n\n[Term]\nid: P:1\nname: city\n\n[Term]\nid: P:2\nname: Besançon\n"
+        'def: "On the Doubs." []\n'
         'synonym: "Vesontio" EXACT []\nis_a: P:1 ! city\n\n[Typedef]\nid: part_of\nname: part of\n',
     ),
     "rdf": (
@@ -144,7 +145,8 @@ LABELLED_DOCUMENTS = {
     ),
     "bioc-xml": (
         "d.xml",
-        f'<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection><document><id>d</id>\n<passage><offset>0</offset><text>{TEXT}</text>\n'
+        f'<!DOCTYPE collection SYSTEM "BioC.dtd">\n<collection><document><id>d</id>\n'
+        f"<passage><offset>0</offset><text>{TEXT}</text>\n"
         '<annotation><infon key="identifier">P:2</infon><location offset="4" length="8"/>'
         "<text>Besançon</text></annotation>\n</passage></document></collection>",
     ),
@@ -159,7 +161,8 @@ LABELLED_DOCUMENTS = {
     "nif": (
         "d.ttl",
         PREFIXES + f':d nif:isString "{TEXT}" .\n'
-        ':m nif:referenceContext :d; nif:beginIndex 4; nif:endIndex 12;\n  nif:anchorOf "Besançon"; its:taIdentRef :2 .\n',
+        ":m nif:referenceContext :d; nif:beginIndex 4; nif:endIndex 12;\n"
+        '  nif:anchorOf "Besançon"; its:taIdentRef :2 .\n',
     ),
     "aida": ("d.tsv", "-DOCSTART- (d)\nSee\nBesançon\tB\tBesançon\tP:2\nand\nOz.\n"),
     "webanno": (

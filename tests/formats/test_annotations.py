@@ -108,8 +108,8 @@ def test_a_file_with_nothing_marked_is_left_for_detection(saved):
         ),
         (
             "d.ttl",
-            PREFIXES
-            + ':d nif:isString "𝒜 Oz". :m nif:referenceContext :d; nif:anchorOf "Oz"; nif:beginIndex 3; nif:endIndex 5; its:taIdentRef :2 .',
+            PREFIXES + ':d nif:isString "𝒜 Oz". :m nif:referenceContext :d; nif:anchorOf "Oz";'
+            " nif:beginIndex 3; nif:endIndex 5; its:taIdentRef :2 .",
         ),
         ("crlf.zip", zipped({"d.txt": "a\r\nOz", "d.ann": "T1\tPlace 2 4\tOz\r\nN1\tReference T1 P:2\r\n"})),
     ],
@@ -140,12 +140,14 @@ def test_a_fault_in_brat_names_the_annotation_file_and_line(saved, line, cause):
 
 
 def test_webanno_joins_tokens_and_tells_stacked_spans_apart(saved):
-    rows = "#Text=New York\\_1\n1-1\t0-3\tNew\tP:2[1]\tLOC[1]\n1-2\t4-10\tYork\\_1\tP:2[1]|a\\|b[2]\tLOC[1]|*[2]\n"
+    rows = "#Text=New York\\_1\n1-1\t0-3\tNew\tP:2[1]\tLOC[1]\n"
+    rows += "1-2\t4-10\tYork\\_1\tP:2[1]|a\\|b[2]\tLOC[1]|*[2]\n"
     assert marked(saved("d.tsv", WEBANNO + rows)) == [("New York_1", P2), ("York_1", Label(("a|b",)))]
 
 
 def test_aida_uses_the_id_that_the_knowledge_base_has(saved):
-    rows = "-DOCSTART- (1 a)\nNew\tB\tNew York\tNY\thttp://w/NY\t645\nYork\tI\tNew York\tNY\n\nOz\tB\tOz\t--NME--\n"
+    rows = "-DOCSTART- (1 a)\nNew\tB\tNew York\tNY\thttp://w/NY\t645\n"
+    rows += "York\tI\tNew York\tNY\n\nOz\tB\tOz\t--NME--\n"
     path = saved("d.tsv", rows)
     assert marked(path, known={"645"}) == [("New York", Label(("645",))), ("Oz", NIL)]
     assert read_documents(path)[0].text == "New York\nOz"

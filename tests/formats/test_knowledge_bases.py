@@ -29,7 +29,8 @@ replaced_by: P:1
 """
 SKOS = (
     PREFIXES
-    + """:1 a skos:Concept; skos:prefLabel "city"@en-GB, "ville"@fr; skos:altLabel "cité"@fr; skos:narrower :2 .
+    + """:1 a skos:Concept; skos:prefLabel "city"@en-GB, "ville"@fr; skos:altLabel "cité"@fr;
+  skos:narrower :2 .
 :2 a skos:Concept; skos:prefLabel "Oz"@en; skos:exactMatch <X:2> .
 :3 a skos:Concept; owl:deprecated true; dct:isReplacedBy :2 .
 """
@@ -80,7 +81,7 @@ def test_owl_gives_its_classes_and_on_request_its_individuals(saved):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("kb.ttl", SKOS + ":4 a .", "line 11: invalid Turtle"),
+        ("kb.ttl", SKOS + ":4 a .", "line 12: invalid Turtle"),
         ("kb.owl", '<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
         ("kb.obo", "[Term]\nname: x\n", 'line 1: a term needs exactly one "id:"'),
         ("kb.json", '{"@context": "context.json", "@graph": []}', "JSON-LD"),

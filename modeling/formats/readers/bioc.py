@@ -40,7 +40,7 @@ def _shaped(element: "Element") -> Json:
         elif child.tag in ("id", "offset", "text"):
             record[child.tag] = child.text or ""
         elif child.tag == "location":
-            record.setdefault("locations", []).append(dict(child.attrib))
+            record.setdefault("locations", []).append({key: child.get(key) for key in ("offset", "length")})
         elif child.tag in ("passage", "sentence", "annotation"):
             record.setdefault(f"{child.tag}s", []).append(_shaped(child))
     return record

@@ -59,7 +59,9 @@ def _unwrapped(record: Json, kind: Kind, source: Source) -> Iterator[tuple[Place
 
 def _renames(keys: list[str], kind: Kind, source: Source) -> dict[str, list[str]]:
     """The keys that stand for a field under another name. Those of the contract are taken at their word."""
-    own = {field: (index,) for index, field in enumerate(keys) if field in columns.FIELDS[kind]}
+    own: columns.Columns = {
+        field: (index,) for index, field in enumerate(keys) if field in columns.FIELDS[kind]
+    }
     as_agreed = own.keys() >= {"id", *columns.NEEDED[kind]} and not spans_lines(source)
     guess = own if as_agreed else columns.guessed(keys, kind) | own
     if kind == "documents":
