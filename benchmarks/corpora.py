@@ -1,6 +1,7 @@
 """The benchmark corpora: a folder each, with entities.jsonl, train.jsonl and a test split."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from modeling.corpus import Corpus
@@ -8,11 +9,12 @@ from modeling.features.embeddings import Embeddings
 from modeling.formats import read_documents, read_kb
 from modeling.hashing import stable_rank
 from modeling.kb import KnowledgeBase
-from modeling.records import Document, Label, Span, labels_of
+from modeling.records import Document, Entity, Label, Span, labels_of
 from modeling.settings import ENGLISH_ENCODER
 
 SIX = ("aida", "toponyms", "annoctr", "bacteria_biotope", "bible_people", "wiki8")
 TUNING_POOL, TUNING_HELD_OUT = 5000, 2500
+LIKELY_PRIOR = 0.01
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,13 @@ def for_testing(data: Path, name: str, split: str = "", encoder: str = ENGLISH_E
     return _task(kb, *(read_documents(data / name / f"{part}.jsonl") for part in ("train", split)), encoder)
 
 
-def for_tuning(data: Path, name: str, encoder: str = ENGLISH_ENCODER) -> Task:
+def for_tuning(data: Path, name: str, encoder: str = ENGLISH_ENCODER, *, retrieved: bool = False) -> Task:
     """Both sides are cut from train, so that no choice is ever made on a test split."""
-    kb = KnowledgeBase(read_kb(data / name / "entities.jsonl"))
+    entities = read_kb(data / name / "entities.jsonl")
     documents = sorted(read_documents(data / name / "train.jsonl"), key=lambda d: stable_rank(0, "cut", d.id))
-    cut = len(documents) // 3
+    if retrieved:
+        entities, documents = _candidates_as_aliases(entities, documents)
+    kb, cut = KnowledgeBase(entities), len(documents) // 3
     return _task(kb, first(documents[cut:], TUNING_POOL), first(documents[:cut], TUNING_HELD_OUT), encoder)
 
 
@@ -45,6 +49,22 @@ def first(documents: list[Document], mentions: int) -> list[Document]:
         if mentions <= 0:
             return documents[: number + 1]
     return documents
+
+
+def _candidates_as_aliases(
+    entities: list[Entity], documents: list[Document]
+) -> tuple[list[Entity], list[Document]]:
+    """The corpus as a user without priors would have it: a string is an alias of each likely candidate."""
+    aliases: dict[str, set[str]] = defaultdict(set)
+    for document in documents:
+        for surface, mention in zip(document.surfaces, document.mentions, strict=True):
+            for candidate in mention.candidates:
+                if candidate.prior >= LIKELY_PRIOR:
+                    aliases[candidate.id].add(surface)
+    return (
+        [replace(e, aliases=(*e.aliases, *sorted(aliases[e.id]))) for e in entities],
+        [replace(d, mentions=tuple(replace(m, candidates=None) for m in d.mentions)) for d in documents],
+    )
 
 
 def _task(kb: KnowledgeBase, pool: list[Document], held_out: list[Document], encoder: str) -> Task:

@@ -1,31 +1,35 @@
 """Fit the starting weights of the `tensor` model on the corpora's train splits.
 
-    python -m benchmarks.starting_weights DATA_DIR [--write]
+    python -m benchmarks.starting_weights DATA_DIR
 
-It prints zero-label accuracy on train for each corpus, with weights fitted on all the corpora and on the
-others alone. Candidates and coherence depend on the weights in use, so after --write, run it once more.
+This replaces the weights that Tightlink ships. Candidates and coherence depend on the weights in use, so
+after a change of features run it twice. As a benchmark, it shows what a corpus loses by being left out.
 """
 
-import argparse
 import json
 import random
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
 import modeling.features
+from benchmarks.command import kept_unless
 from benchmarks.corpora import SIX, Task, for_tuning
+from benchmarks.results import percent, table
 from modeling.arrays import Floats, Ints, list_ranks, list_softmax, offsets_of, owners_of
-from modeling.features.weights import KINDS, StartingWeights, Weights
+from modeling.features.weights import KINDS, STARTING_WEIGHTS, StartingWeights, Weights
 from modeling.tensor.evidence import Evidence
 from modeling.tensor.gate import IMPOSSIBLE, design_matrix
 from modeling.tensor.likelihood import log_loss
 from modeling.tensor.parameters import answer_matrix, targets_of
 
-CORPORA = (*SIX, "coarsewsd20")
+# Two corpora also serve with retrieved candidates, or namesakes would be known only as places and persons.
+CORPORA = [*((name, False) for name in (*SIX, "coarsewsd20")), ("wiki8", True), ("coarsewsd20", True)]
 REMEMBERED = (0, 0, 50, 200, 500)
 MENTIONS = 800
 PENALTY = 1e-3
@@ -42,7 +46,8 @@ GUESSES = {
     "popularity": 2,
     "popular_namesake": 2,
     "log_prior": 2.5,
-    "mention_profile": 2,
+    "mention_profile": 1,
+    "mention_shift": 2,
     "context_profile": 4,
     "document_profile": 2,
     "document_words": 2,
@@ -71,13 +76,14 @@ class Trial:
     """Some mentions of one corpus, seen with `remembered` labels of other documents in memory."""
 
     corpus: str
+    retrieved: bool
     kinds: Ints
     remembered: int
     ranking: Sample
     gate: Sample
 
 
-def trials_of(name: str, task: Task) -> list[Trial]:
+def trials_of(name: str, retrieved: bool, task: Task) -> list[Trial]:
     corpus, rng, trials = task.corpus, random.Random(0), []
     for number, remembered in enumerate(REMEMBERED):
         asked, known = (task.pool, task.held_out) if number % 2 == 0 else (task.held_out, task.pool)
@@ -96,7 +102,9 @@ def trials_of(name: str, task: Task) -> list[Trial]:
             np.outer(evidence.gate_features["no_candidates"], [IMPOSSIBLE, 0, 0]).ravel(),
         )
         ranking = Sample(pairs.offsets, pairs.features, targets_of(answers, pairs))
-        trials.append(Trial(name, examples.surroundings.kind[pairs.rows], remembered, ranking, gate))
+        trials.append(
+            Trial(name, retrieved, examples.surroundings.kind[pairs.rows], remembered, ranking, gate)
+        )
     return trials
 
 
@@ -161,21 +169,29 @@ def write(weights: StartingWeights) -> None:
     path.write_text(json.dumps(asdict(weights), indent=2) + "\n")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--write", action="store_true", help="replace the weights that Tightlink ships")
-    arguments = parser.parse_args()
-    trials = [trial for name in CORPORA for trial in trials_of(name, for_tuning(arguments.data, name))]
-    weights = fit_all(trials)
-    print(f"{'corpus':20}{'fitted on all':>15}{'on the others':>15}")
-    for name in CORPORA:
-        own = [trial for trial in trials if trial.corpus == name]
-        others = fit_all([trial for trial in trials if trial.corpus != name])
-        print(f"{name:20}{zero_label_accuracy(own, weights):15.1%}{zero_label_accuracy(own, others):15.1%}")
-    if arguments.write:
-        write(weights)
+def all_trials(data: Path) -> list[Trial]:
+    trials = []
+    for name, retrieved in CORPORA:
+        print(f"Reading {name}", file=sys.stderr, flush=True)
+        trials += trials_of(name, retrieved, for_tuning(data, name, retrieved=retrieved))
+    return trials
+
+
+def left_out(data: Path) -> list[list[str]]:
+    """A corpus is left out in both its forms, with given and with retrieved candidates."""
+    trials, rows = all_trials(data), []
+    others = {name: fit_all([t for t in trials if t.corpus != name]) for name in dict(CORPORA)}
+    for name, retrieved in CORPORA:
+        own = [trial for trial in trials if (trial.corpus, trial.retrieved) == (name, retrieved)]
+        accuracies = (zero_label_accuracy(own, weights) for weights in (STARTING_WEIGHTS, others[name]))
+        rows.append([name + ", retrieved" * retrieved, *(percent([each]) for each in accuracies)])
+    return rows
+
+
+def tables(data: Path, quick: bool) -> dict[str, str]:
+    rows = kept_unless(quick, "starting_weights/left-out", partial(left_out, data))
+    return {"starting-weights": table(["corpus", "shipped weights", "fitted without this corpus"], rows)}
 
 
 if __name__ == "__main__":
-    main()
+    write(fit_all(all_trials(Path(sys.argv[1]))))

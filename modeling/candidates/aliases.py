@@ -1,5 +1,6 @@
 """Comparing mention strings with the names and aliases of a knowledge base."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from modeling.sparse import Sparse, hashed, inverse_frequencies, row_dots, weigh
 from modeling.text import Language, fold, unqualified
 
 SHORTEST_PREFIX = 3
+_CODE = re.compile(r"[A-Z]+[-:]?\d[\d.-]{2,}")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class AliasIndex:
 
     def __init__(self, entities: Sequence[Entity], language: Language) -> None:
         self._language = language
-        names = [list(dict.fromkeys([e.name, unqualified(e.name), *e.aliases])) for e in entities]
+        names = [list(dict.fromkeys([e.name, unqualified(e.name), *e.aliases, *_code(e)])) for e in entities]
         self.offsets = offsets_of(map(len, names))
         self.owners = owners_of(self.offsets)
         self.aliases = self.strings([name for group in names for name in group])
@@ -96,6 +98,11 @@ class AliasIndex:
         }
         features = {name: list_max(values.astype(np.float32), offsets) for name, values in by_alias.items()}
         return features | {"name_similarity": cosines[offsets[:-1]], "exact_name": exact[offsets[:-1]]}
+
+
+def _code(entity: Entity) -> list[str]:
+    """An id such as T1053 or E11.9, which writers use as a name."""
+    return [entity.id] if _CODE.fullmatch(entity.id) else []
 
 
 def trigrams(folded: str) -> list[str]:

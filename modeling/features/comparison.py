@@ -36,6 +36,8 @@ class Comparison:
             "not_given": np.isnan(priors),
         }
         features["popular_namesake"] = features["popularity"] * features["same_stems"]
+        # What the passage adds to the bare string, which is all that can tell namesakes apart.
+        features["mention_shift"] = features["mention_profile"] - features["string_profile"]
         return {name: values.astype(np.float32) for name, values in features.items()}
 
     def coherence(self, company: Company, pairs: Pairs) -> dict[str, Floats]:

@@ -108,6 +108,12 @@ def test_one_entity_is_a_knowledge_base(predict, name, warm):
     assert predict(*documents, warm=warm, entities=[Entity("only", name)]).entity == "only"
 
 
+def test_a_code_that_is_an_id_finds_its_entity(predict):
+    entities = [*ENTITIES, *CROWD, Entity("E11.9", "Type 2 diabetes"), Entity("E10.9", "Type 1 diabetes")]
+    (prediction,) = predict(document("d", "Discharged with [E10.9]."), entities=entities)
+    assert prediction.candidates[0].id == "E10.9"
+
+
 def test_a_short_name_takes_the_only_longer_one_that_it_ends():
     assert full_forms(document("d", "[Ada Byron] wrote. [Byron] left.")) == ["Ada Byron", "Ada Byron"]
     assert full_forms(document("d", "[Ada Byron], [Lord Byron] and [Byron]"))[-1] == "Byron"
