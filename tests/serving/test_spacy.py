@@ -40,6 +40,7 @@ def test_the_pipelines_entities_get_ids_and_keep_what_they_had(nlp):
 def test_pipe_keeps_the_order_across_batches(nlp):
     texts = ["Zurich", "", "Only Paris", TEXT, "Tbilisi"]
     assert [links(doc) for doc in nlp.pipe(texts, batch_size=2)] == [links(nlp(text)) for text in texts]
+    assert links(nlp("Only Paris")) == []
 
 
 def test_with_no_recogniser_the_bundle_finds_the_entities(served_bundle):
