@@ -71,7 +71,7 @@ def is_id_like(cell: str) -> bool:
 
 
 def completed(columns: Columns, rows: Sequence[Sequence[str]], kind: Kind, *, headed: bool) -> Columns:
-    """Adds what the cells give away: ids have digits and no spaces, and texts are long."""
+    """Adds what the cells give away: ids have digits, a name is next to its id, and texts are long."""
     cells = [[cell for cell in column if cell.strip()] for column in zip(*rows, strict=True)]
     columns = dict(columns)
 
@@ -90,7 +90,8 @@ def completed(columns: Columns, rows: Sequence[Sequence[str]], kind: Kind, *, he
         take("id", [] if headed else [i for i in ids if i == 0 and len(set(cells[i])) == len(rows)])
     else:
         take("id", ids)
-        take("name", wordy if "id" in columns else [])
+        if "id" in columns:
+            take("name", sorted(wordy, key=lambda index: abs(index - columns["id"][0] - 0.1)))
         take("description", [] if headed else long)
     return columns
 

@@ -28,7 +28,8 @@ def is_foreign(source: Source, *patterns: str) -> bool:
 
 
 def spans_lines(source: Source) -> bool:
-    return bool(re.match(r'\[|\{\s*[\r\n]|\{\s*"[^"\n]*"\s*:\s*[\[{]\s*[\r\n]', source.head))
+    """Whether the file is an array, or its first line stops where no value can."""
+    return bool(re.match(r"\[|[^\r\n]*[\[{,][ \t]*[\r\n]", source.head))
 
 
 def objects_of(source: Source) -> Iterator[tuple[int, Json]]:

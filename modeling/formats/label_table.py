@@ -12,6 +12,7 @@ from pathlib import Path
 
 from modeling.errors import InputError
 from modeling.formats import values
+from modeling.formats.columns import folded
 from modeling.formats.faults import LineError, listed
 from modeling.formats.parsing import check_span
 from modeling.formats.source import Draft, DraftMention, Json, Source
@@ -85,14 +86,19 @@ def label_of(cell: str, known: Container[str]) -> Json:
     return {"entities": [id.strip() for id in cell.split("|")]} if "|" in cell else {"entity": cell}
 
 
+def is_export(table: Table) -> bool:
+    return folded(REST) in map(folded, table.headings)
+
+
 def drafts(table: Table, source: Source) -> Iterator[Draft]:
-    if missing := [heading for heading in _HEADINGS if heading not in (*table.headings, "entity_name")]:
+    own = {folded(heading): heading for heading in _HEADINGS}
+    headings = [own.get(folded(h), h).removesuffix(_CONTINUED) for h in table.headings]
+    if missing := [heading for heading in _HEADINGS if heading not in (*headings, "entity_name")]:
         raise LineError(table.header, f"exported labels need the columns {listed(missing)} to be read back")
     documents: dict[str, list[tuple[int, dict[str, str]]]] = {}
     for line, cells in table.rows():
         row: dict[str, str] = {}
-        for heading, cell in zip(table.headings, cells, strict=False):
-            heading = heading.removesuffix(_CONTINUED)
+        for heading, cell in zip(headings, cells, strict=False):
             row[heading] = row.get(heading, "") + (cell.removeprefix("'") if table.delimiter else cell)
         documents.setdefault(row["id"], []).append((line, row))
     for id, rows in documents.items():
@@ -156,7 +162,7 @@ def _rows(documents: Sequence[Document], names: Mapping[str, str]) -> Iterator[S
 
 
 def _has_column(key: str, value: object) -> bool:
-    reserved = key in _HEADINGS or key in _LABEL_KEYS
+    reserved = folded(key) in map(folded, _HEADINGS) or key in _LABEL_KEYS
     return isinstance(value, str) and value != "" and not reserved and bool(_PLAIN_KEY.fullmatch(key))
 
 

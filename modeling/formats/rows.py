@@ -61,7 +61,7 @@ def _entities(table: Table, source: Source) -> Iterator[tuple[Place, Json]]:
 
 
 def _documents(table: Table, source: Source) -> Iterator[Draft]:
-    if label_table.REST in table.headings:
+    if label_table.is_export(table):
         yield from label_table.drafts(table, source)
         return
     has_offsets = bool(table.columns.keys() & {"start", "end"})
@@ -160,10 +160,10 @@ def _popularity(cell: str, delimiter: str) -> float | None:
     if not cell:
         return None
     digits = re.sub(r"[\s'’]", "", cell)
-    if digits.upper() in ("-", "NA", "N/A", "#N/A", "NULL", "\\N"):
+    if digits.upper() in ("-", "NA", "NAN", "N/A", "#N/A", "NULL", "\\N"):
         return None
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
-        if delimiter == ";" or ("," in digits and delimiter != ","):
+        if delimiter in (";", "") or ("," in digits and delimiter != ","):
             raise InputError(
                 f"the popularity {shown(cell)} is ambiguous: write it without a thousands separator"
             )

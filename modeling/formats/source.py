@@ -65,7 +65,7 @@ class Source:
     @cached_property
     def head(self) -> str:
         """Enough text to recognise a format by."""
-        return decode(self.data[:_HEAD_BYTES]).lstrip("\ufeff \t\r\n")
+        return decode(self.data[:_HEAD_BYTES], strict=False).lstrip("\ufeff \t\r\n")
 
     @cached_property
     def text(self) -> str:

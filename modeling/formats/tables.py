@@ -16,6 +16,8 @@ Row = tuple[int, list[str]]
 
 TOP_LINES = 50
 
+_HEADINGS_SEARCHED = 500
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
@@ -50,7 +52,7 @@ def header_in(top: Sequence[Row], kind: Kind, options: ReadOptions) -> int | Non
     asked = set(map(columns.folded, asked))
     width = usual_width(top)
     for line, cells in top:
-        cells = cells[:MAX_COLUMNS]
+        cells = cells[:_HEADINGS_SEARCHED]
         fields = columns.guessed(cells, kind)
         named = (
             asked <= set(map(columns.folded, cells)) if asked else fields.keys() >= {*columns.NEEDED[kind]}

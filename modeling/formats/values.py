@@ -22,6 +22,8 @@ def required(record: dict[str, Any], key: str) -> Any:
 
 def string(value: object, what: str, limit: int = MAX_TEXT_LENGTH) -> str:
     """Whole numbers pass too, because exporters write the id 42 and the name 747 without quotes."""
+    if type(value) is float and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     if type(value) is int:
         value = str(value)
     if not isinstance(value, str):

@@ -111,7 +111,7 @@ def test_a_file_with_nothing_marked_is_left_for_detection(saved):
             PREFIXES + ':d nif:isString "𝒜 Oz". :m nif:referenceContext :d; nif:anchorOf "Oz";'
             " nif:beginIndex 3; nif:endIndex 5; its:taIdentRef :2 .",
         ),
-        ("crlf.zip", zipped({"d.txt": "a\r\nOz", "d.ann": "T1\tPlace 2 4\tOz\r\nN1\tReference T1 P:2\r\n"})),
+        ("crlf.zip", zipped({"d.txt": "a\r\nOz", "d.ann": "T1\tPlace 2 4\tOz \r\nN1\tReference T1 P:2\r\n"})),
     ],
     ids=lambda value: value if len(value) < 20 else "",
 )

@@ -117,6 +117,7 @@ def test_a_bad_mention_is_refused_with_its_own_line(saved, row, cause):
     "content",
     [
         "Q1,Paris\nQ2,Rome\n",
+        "big,Paris,Q1\nbig,Rome,Q2\n",
         "Paris\tQ1\nRome\tQ2\n",
         "Staff list\n\ncity_id;Old size;cityName\nQ1;big;Paris\nQ2;big;Rome\n",
         "Nummer;Stadt\nQ1;Paris\nQ2;Rome\n",

@@ -24,6 +24,7 @@ CONCEPT = RDF + '<s:Concept r:about="P:1"><s:prefLabel>&e9;</s:prefLabel></s:Con
     ("read", "name", "content", "message"),
     [
         (read_kb, "kb.docx", "PK", r"\.docx files are not supported as a knowledge base.*\.jsonl.*\.csv"),
+        (read_kb, "kb.csv", "id,name\n1,東京、".encode("shift-jis"), "save it as UTF-8"),
         (read_kb, "kb.xls", "x", "save it as XLSX"),
         (read_kb, "kb.csv.gz", gzip.compress(b"id,name\n1,x")[:-9], "not a whole gzip archive"),
         (read_kb, "kb.zip", zipped({"kb.csv": "id,name\n1,x"})[:-9], "not a whole zip archive"),
@@ -122,6 +123,12 @@ def test_the_limit_holds_for_what_an_archive_unpacks_to(saved, monkeypatch, bomb
     monkeypatch.setattr(opening, "MAX_FILE_BYTES", 5000)
     with pytest.raises(InputError, match="larger than the limit"):
         read_documents(saved("bomb", bomb))
+
+
+def test_the_limit_holds_for_what_a_pdfs_pages_unpack_to(saved, monkeypatch):
+    monkeypatch.setattr("modeling.formats.readers.pdf.MAX_PDF_CONTENT_BYTES", 1000)
+    with pytest.raises(InputError, match="pages unpack to more than the limit"):
+        read_documents(saved("d.pdf", pdf("a" * 600, "a" * 600)))
 
 
 def test_a_small_workbook_that_would_fill_the_memory_is_refused(saved):

@@ -47,6 +47,7 @@ def written(records):
     [
         KB,
         KB.rstrip(),
+        KB.replace("7", "7.0"),
         KB.encode("utf-8-sig"),
         KB.encode("utf-16"),
         KB.encode("cp1252"),

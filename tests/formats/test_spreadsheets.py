@@ -54,6 +54,15 @@ def test_the_sheet_with_a_table_is_read_unless_another_is_chosen(saved):
         read_kb(path, options=ReadOptions(sheet="new"))
 
 
+def test_a_number_is_exact_but_the_same_digits_as_text_are_ambiguous(saved):
+    header = ["id", "name", "popularity"]
+    assert read_kb(saved("kb.xlsx", workbook(a=[header, [1.5, "Oz", 1.234]]))) == [
+        Entity("1.5", "Oz", popularity=1.234)
+    ]
+    with pytest.raises(InputError, match=r"line 2: .* is ambiguous"):
+        read_kb(saved("kb.xlsx", workbook(a=[header, [1, "Oz", "1.234"]])))
+
+
 def test_a_merged_cell_belongs_to_each_of_its_rows(saved):
     rows = [["id", "name"], ["", "Paris"], ["", "Lutetia"]]
     path = saved("kb.xlsx", workbook(lambda sheet: sheet.merge_range("A2:A3", "Q1"), a=rows))
@@ -101,5 +110,5 @@ def test_an_exported_table_can_be_sorted_and_corrected(tmp_path):
     first, second = Mention(0, 2, Label(("Q1",))), Mention(3, 5, NIL)
     write_labels_csv([Document("d", "Oz Ur", (first, second))], path)
     header, *rows = path.read_text(encoding="utf-8").replace("NIL", "Q2").splitlines()
-    path.write_text("\n".join([header, *reversed(rows)]), encoding="utf-8")
+    path.write_text("\n".join([header.title(), *reversed(rows)]), encoding="utf-8")
     assert read_documents(path)[0].mentions == (replace(second, label=Label(("Q2",))), first)

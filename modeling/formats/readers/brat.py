@@ -58,7 +58,10 @@ def _span(line: str, number: int, file: Source) -> tuple[str, Mark]:
     if not (found := _SPAN.fullmatch(line)):
         raise InputError(f'expected a span such as "T1<tab>Place 0 5<tab>Paris", not {shown(line)}')
     ranges = tuple((int(start), int(end)) for start, end in map(str.split, found[3].split(";")))
-    return found[1], Mark(number, ranges, (found[4] or "").rstrip("\t") or None, type=found[2], source=file)
+    stated = found[4] or ""
+    if len(stated) > len(ranges) - 1 + sum(end - start for start, end in ranges):
+        stated = stated.rstrip()  # An editor's trailing spaces.
+    return found[1], Mark(number, ranges, stated or None, type=found[2], source=file)
 
 
 def _link(line: str, source: Source) -> tuple[str, str]:

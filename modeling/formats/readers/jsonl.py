@@ -25,11 +25,12 @@ def _documents(source: Source) -> Iterator[Draft]:
 def _records(source: Source, kind: Kind) -> Iterator[tuple[Place, Json]]:
     items: Iterator[tuple[Place, Json]] = objects_of(source)
     sample = list(islice(items, _SAMPLE))
+    by_line = not spans_lines(source)
     if len(sample) == 1 and (inner := _unwrapped(sample[0][1], kind, source)) is not None:
-        items = inner
+        items, by_line = inner, False
         sample = list(islice(items, _SAMPLE))
     keys = list(dict.fromkeys(key for _, record in sample for key in record))
-    renames = _renames(keys, kind, source) if keys else {}
+    renames = _renames(keys, kind, source, by_line=by_line) if keys else {}
     numbered = kind == "documents" and "id" not in keys and "id" not in renames
     for number, (place, record) in enumerate(chain(sample, items), 1):
         if renames:
@@ -44,7 +45,7 @@ def _unwrapped(record: Json, kind: Kind, source: Source) -> Iterator[tuple[Place
     lists = {k: v for k, v in record.items() if v and isinstance(v, list) and isinstance(v[0], dict)}
     named = [lists[key] for key in _WRAPPERS[kind] if key in lists]
     [content] = {*columns.NEEDED[kind]} - {"id"}
-    given = {*columns.guessed(list(record), kind)}
+    given = {*columns.guessed(list(islice(record, _SAMPLE)), kind)}
     given |= {field for field in source.options.columns if record.keys() & source.options.columns_for(field)}
     if "text" in given or (given & {"id", content} and not named):
         return None
@@ -57,12 +58,12 @@ def _unwrapped(record: Json, kind: Kind, source: Source) -> Iterator[tuple[Place
     )
 
 
-def _renames(keys: list[str], kind: Kind, source: Source) -> dict[str, list[str]]:
-    """The keys that stand for a field under another name. Those of the contract are taken at their word."""
+def _renames(keys: list[str], kind: Kind, source: Source, *, by_line: bool) -> dict[str, list[str]]:
+    """The keys that stand for a field under another name. JSON Lines of ours is taken at its word."""
     own: columns.Columns = {
         field: (index,) for index, field in enumerate(keys) if field in columns.FIELDS[kind]
     }
-    as_agreed = own.keys() >= {"id", *columns.NEEDED[kind]} and not spans_lines(source)
+    as_agreed = own.keys() >= {"id", *columns.NEEDED[kind]} and by_line
     guess = own if as_agreed else columns.guessed(keys, kind) | own
     if kind == "documents":
         guess = {field: guess[field] for field in ("id", "text") if field in guess}

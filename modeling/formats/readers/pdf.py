@@ -4,10 +4,11 @@ import io
 import logging
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from modeling.errors import InputError
 from modeling.formats.faults import quoted_cause
-from modeling.formats.limits import MAX_PAGES, MAX_TEXT_LENGTH
+from modeling.formats.limits import MAX_PAGES, MAX_PDF_CONTENT_BYTES, MAX_TEXT_LENGTH
 from modeling.formats.source import Draft, Format, Source
 
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # It reports each flaw that it works around.
@@ -40,6 +41,11 @@ def _pages(data: bytes) -> Iterator[str]:
     pages = PdfReader(io.BytesIO(data)).pages
     if len(pages) > MAX_PAGES:
         raise InputError(f"the PDF has more pages than the limit, {MAX_PAGES:,}")
+    sizes = (len(content.get_data()) for page in pages if (content := page.get_contents()) is not None)
+    if any(size > MAX_PDF_CONTENT_BYTES for size in accumulate(sizes)):
+        raise InputError(
+            f"the PDF's pages unpack to more than the limit, {MAX_PDF_CONTENT_BYTES // 2**20} MB"
+        )
     length = 0
     for page in pages:
         text = re.sub("[\0\ud800-\udfff]", " ", page.extract_text()).translate(_LIGATURES).strip()

@@ -22,6 +22,10 @@ _SHARED_STRING = re.compile(rb"<(?:\w{1,20}:)?si[\s/>]")
 _STRING_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s{0,200}<(?:\w{1,20}:)?v>(\d{1,9})<""")
 
 
+class _Fraction(str):
+    """The text of a cell that holds a number with decimals."""
+
+
 def _table(source: Source, kind: Kind) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -50,6 +54,10 @@ def _table(source: Source, kind: Kind) -> Table:
     if len(names) > 1:
         source.note(f"Read the sheet {shown(name)}, of {listed(names)}.")
     table = table_of(rows, header if options.header is None else options.header, kind, options)
+    for index in table.columns.get("popularity", ()):
+        for _, row in table.body:
+            if isinstance(row[index], _Fraction):
+                row[index] = f"{float(row[index]):.16e}"  # Unlike a typed 1.234, it cannot mean 1,234.
     return replace(table, sheets=names, sheet=name)
 
 
@@ -90,8 +98,8 @@ def _typed(cell: object) -> str:
     """A value as it was most likely typed: 42, not 42.0."""
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else _Fraction(cell)
     return cell.isoformat() if isinstance(cell, date) else str(cell)
 
 
