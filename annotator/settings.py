@@ -123,6 +123,8 @@ SPECTACULAR_SETTINGS = {
         "MemberRole": "annotator.projects.models.Role",
         "JobKind": "annotator.jobs.models.Kind",
         "AnswerKind": "annotator.api.labeling.ANSWER_KINDS",
+        "LabelKind": "annotator.api.review.LABEL_KINDS",
+        "ProposalState": "annotator.kb.models.Proposal.State",
     },
 }
 

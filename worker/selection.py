@@ -6,10 +6,14 @@ from annotator.labeling import series
 from annotator.labeling.models import ScoredOn, Series
 from annotator.labeling.picks import QUEUE_SIZE, Choice, replace_queue
 from annotator.training import versions
+from modeling.hashing import stable_rank
 from modeling.learning import select, train
+from modeling.records import Label, Span, labels_of
 from worker.workspace import Workspace, open_workspace
 
 AUDIT_REASON = "Drawn at random to measure accuracy."
+CHECKED_LABELS = 100
+CHECKED_PER_DOCUMENT = 5
 
 
 def select_mentions(lease: Lease) -> None:
@@ -33,7 +37,8 @@ def select_mentions(lease: Lease) -> None:
     if left or audits:
         mentions = workspace.corpus(encoded=version is not None)
         linker = workspace.linker(version) if version else train(mentions, labels, settings)
-        pending = [span for span in handed_out if span not in labels and span not in workspace.split.aside]
+        pool = set(workspace.pool)
+        pending = [span for span in handed_out if span not in labels and span in pool]
         count = min(left, QUEUE_SIZE)
         picks = select(
             mentions, workspace.pool, count, settings, labels=labels, pending=pending, linker=linker
@@ -54,7 +59,33 @@ def select_mentions(lease: Lease) -> None:
         # Only now, so that encoding does not compete with the first selection for the processor.
         if workspace.pool or reserve:
             series.start_encoding(current)
-        lease.finish(picks=len(choices))
+
+    _check_candidates(lease, workspace, current, encoded=version is not None)
+    lease.finish(picks=len(choices))
+
+
+def _check_candidates(lease: Lease, workspace: Workspace, current: Series, *, encoded: bool) -> None:
+    """Counts the imported labels whose entity is no candidate: at once, and again with the encoder's help."""
+    if current.candidate_check and current.candidate_check["encoded"] == encoded:
+        return
+    sample: dict[Span, Label] = {}
+    for document in sorted(workspace.documents, key=lambda document: stable_rank(0, document.id)):
+        linked = [
+            pair for pair in labels_of([document]).items() if any(e in workspace.kb for e in pair[1].entities)
+        ]
+        sample.update(linked[:CHECKED_PER_DOCUMENT])
+        if len(sample) >= CHECKED_LABELS:
+            break
+    missed = 0
+    if sample:
+        lease.report("Checking the candidates", 0.9)
+        pairs = workspace.corpus(encoded=encoded).examples(list(sample)).pairs
+        for row, label in enumerate(sample.values()):
+            found = pairs.entities[pairs.offsets[row] : pairs.offsets[row + 1]]
+            missed += {workspace.kb.entities[position].id for position in found}.isdisjoint(label.entities)
+    with workspace.writing(lease):
+        current.candidate_check = {"n": len(sample), "missed": missed, "encoded": encoded}
+        current.save(update_fields=["candidate_check"])
 
 
 def _open_series(lease: Lease, workspace: Workspace) -> Series:

@@ -1,44 +1,56 @@
 """What a worker keeps in memory between a project's jobs, so that a retrain reloads nothing."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from uuid import UUID
 
 from annotator.corpus.services import all_documents
 from annotator.jobs.leases import Lease, Postponed
+from annotator.kb import proposals
 from annotator.kb.services import all_entities
 from annotator.labeling import series
-from annotator.labeling.labels import training_labels
+from annotator.labeling.labels import counted_answers
 from annotator.labeling.models import Series
 from annotator.projects.models import Project
-from annotator.training.models import Version
+from annotator.training.models import CacheUse, Version
 from modeling.corpus import Corpus
 from modeling.features.embeddings import Embeddings
 from modeling.kb import KnowledgeBase
 from modeling.linker import Linker
-from modeling.records import Label, Span, labels_of, spans_of
+from modeling.records import Document, Label, Mention, Span, labels_of, spans_of
 
 PROJECTS_KEPT = 2
 
 
 class Workspace:
-    """One series of one project. Nothing that is cached here can change within a series."""
+    """One series of one project. It is opened anew when a proposed entity is accepted."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self.number = project.series
         self._settings = project.modeling_settings
+        self._accepted = proposals.accepted(project)
         self.kb = KnowledgeBase(all_entities(project), project.language)
-        self.documents = all_documents(project)
+        unaccepted = proposals.replacements(project)
+        self.documents = [_without_candidates(d, unaccepted) for d in all_documents(project)]
         self._corpora: dict[bool, Corpus] = {}
         self._linkers: dict[int, Linker] = {}
+        # Mentions that only labels have, since an expert added or corrected them; and the documents
+        # that gained one after the corpus was made.
+        self._marked: dict[Span, Mention] = {}
+        self._changed: set[str] = set()
+
+    def is_current(self, project: Project) -> bool:
+        return project.series == self.number and proposals.accepted(project) == self._accepted
 
     @contextmanager
     def writing(self, lease: Lease) -> Iterator[None]:
-        """`Lease.writing`, except that the job starts over if the project has moved to another series."""
+        """`Lease.writing`, except that the job starts over if the workspace has gone out of date."""
         with lease.writing():
-            if lease.project.series != self.number:
+            if not self.is_current(lease.project):
                 raise Postponed
             yield
 
@@ -47,12 +59,39 @@ class Workspace:
         return Embeddings(self._settings.encoder_name, self._settings.device)
 
     def corpus(self, *, encoded: bool) -> Corpus:
-        if encoded not in self._corpora:
+        """It holds the mentions of every label that `labels` has returned so far."""
+        last = self._corpora.get(encoded)
+        if last is None or self._changed:
+            documents = self._with_marked_mentions()
+            featurizer = last.featurizer if last else None
             embeddings = self.embeddings if encoded else None
-            self._corpora = {
-                encoded: Corpus(self.kb, self.documents, embeddings, retrieve=self._settings.retrieve)
-            }
+            corpus = Corpus(
+                self.kb, documents, embeddings, retrieve=self._settings.retrieve, featurizer=featurizer
+            )
+            self._corpora, self._changed = {encoded: corpus}, set()
+            if encoded and (self._marked or self._accepted):
+                self._claim_embeddings(documents)
         return self._corpora[encoded]
+
+    def _with_marked_mentions(self) -> list[Document]:
+        """A corrected mention stands beside its original, to which picks and the reserve still refer."""
+        marked = defaultdict(list)
+        for span, mention in sorted(self._marked.items()):
+            marked[span.document].append(mention)
+        by_id = dict(self._by_id)
+        for key, mentions in marked.items():
+            joined = sorted([*(by_id[key].mentions or ()), *mentions], key=lambda m: (m.start, m.end))
+            by_id[key] = replace(by_id[key], mentions=tuple(joined))
+        return list(by_id.values())
+
+    def _claim_embeddings(self, documents: list[Document]) -> None:
+        """Adds what the encoding job never saw to the embeddings that go when the project is deleted."""
+        changed = {span.document for span in self._marked}
+        keys = self.embeddings.keys(KnowledgeBase(self._accepted), [d for d in documents if d.id in changed])
+        for use in CacheUse.objects.filter(series__project=self._project, series__number=self.number):
+            if new := {key.hex() for key in keys}.difference(use.keys):
+                use.keys += sorted(new)
+                use.save(update_fields=["keys"])
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -75,9 +114,38 @@ class Workspace:
     def _imported_labels(self) -> dict[Span, Label]:
         return labels_of(document for document in self.documents if document.role == "pool")
 
+    @cached_property
+    def _by_id(self) -> dict[str, Document]:
+        return {document.id: document for document in self.documents}
+
+    def _uploaded(self, span: Span) -> Mention | None:
+        mentions = self._by_id[span.document].mentions or ()
+        return next((m for m in mentions if (m.start, m.end) == (span.start, span.end)), None)
+
     def labels(self) -> dict[Span, Label]:
-        """The only labels that selection and training are ever given."""
-        return self._imported_labels | training_labels(self._project)
+        """The only labels that selection and training are ever given, by their spans as corrected."""
+        answers = counted_answers(self._project, pick__audit=False)
+        replaced = proposals.replacements(self._project)
+        labels = {
+            span: proposals.resolved(label, replaced) if replaced else label
+            for span, label in self._imported_labels.items()
+            if span not in answers
+        }
+        for original, given in answers.items():
+            span = Span(original.document, given.start, given.end)
+            if given.added or span != original:
+                if self.split.covers(span):
+                    continue
+                self._mark(span, self._uploaded(original))
+            labels[span] = given.label
+        return labels
+
+    def _mark(self, span: Span, original: Mention | None) -> None:
+        if span not in self._marked:
+            self._marked[span] = Mention(
+                span.start, span.end, candidates=original.candidates if original else None
+            )
+            self._changed.add(span.document)
 
     def linker(self, version: Version) -> Linker:
         if version.number not in self._linkers:
@@ -88,11 +156,21 @@ class Workspace:
         self._linkers = {version.number: linker}
 
 
+def _without_candidates(document: Document, unwanted: Collection[str]) -> Document:
+    if not unwanted:
+        return document
+    mentions = (
+        replace(m, candidates=m.candidates and tuple(c for c in m.candidates if c.id not in unwanted))
+        for m in document.mentions or ()
+    )
+    return replace(document, mentions=tuple(mentions))
+
+
 _kept: dict[UUID, Workspace] = {}
 
 
 def open_workspace(project: Project) -> Workspace:
-    if project.key in _kept and _kept[project.key].number != project.series:
+    if project.key in _kept and not _kept[project.key].is_current(project):
         close_workspace(project)
     workspace = _kept.pop(project.key, None)
     if len(_kept) >= PROJECTS_KEPT:

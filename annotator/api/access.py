@@ -6,12 +6,18 @@ from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.jobs.models import Job
+from annotator.labeling.models import Assignment
 from annotator.projects.accounts import user_of_token
+from annotator.projects.errors import ARCHIVED, Conflict
 from annotator.projects.models import Project, Role
 from annotator.projects.services import role_of, visible_projects
+
+# Names of routes.
+OPEN_WHILE_ARCHIVED = {"project", "member", "next", "exports"}
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
@@ -29,7 +35,22 @@ def caller(request: Request) -> User:
 
 
 def member_project(request: Request, project_id: int) -> Project:
-    return get_object_or_404(visible_projects(caller(request)), pk=project_id)
+    project = get_object_or_404(visible_projects(caller(request)), pk=project_id)
+    _refuse_change_if_archived(request, project)
+    return project
+
+
+def own_assignment(request: Request, assignment_id: int) -> Assignment:
+    own = Assignment.objects.filter(expert=caller(request), project__in=visible_projects(caller(request)))
+    assignment = get_object_or_404(own.select_related("project", "pick"), pk=assignment_id)
+    _refuse_change_if_archived(request, assignment.project)
+    return assignment
+
+
+def _refuse_change_if_archived(request: Request, project: Project) -> None:
+    route = request.resolver_match and request.resolver_match.url_name
+    if project.archived and request.method not in SAFE_METHODS and route not in OPEN_WHILE_ARCHIVED:
+        raise Conflict(ARCHIVED)
 
 
 def admin_project(request: Request, project_id: int) -> Project:

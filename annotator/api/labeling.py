@@ -2,36 +2,22 @@
 
 from typing import Any
 
-from django.shortcuts import get_object_or_404
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from django.db import transaction
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import caller, member_project
+from annotator.api.access import caller, member_project, own_assignment
+from annotator.api.entities import MatchSerializer, PassageSerializer
 from annotator.corpus.models import Document
 from annotator.kb import services as kb
-from annotator.labeling import services
-from annotator.labeling.models import Answer, Assignment
+from annotator.labeling import budget, services
+from annotator.labeling.models import Answer, Assignment, Pick
 from annotator.projects.models import Project
-from annotator.projects.services import visible_projects
 
 ANSWER_KINDS = [kind for kind in Answer.Kind.values if kind != Answer.Kind.UNDO]
-
-
-class EntitySerializer(serializers.Serializer):
-    id = serializers.CharField()
-    name = serializers.CharField()
-    description = serializers.CharField()
-    types = serializers.ListField(child=serializers.CharField())
-    aliases = serializers.ListField(child=serializers.CharField())
-
-
-class PassageSerializer(serializers.Serializer):
-    before = serializers.CharField()
-    mention = serializers.CharField()
-    after = serializers.CharField()
 
 
 class AssignmentSerializer(serializers.Serializer):
@@ -45,21 +31,35 @@ class AssignmentSerializer(serializers.Serializer):
     def get_document(self, assignment: Assignment) -> str:
         return Document.objects.values_list("key", flat=True).get(pk=assignment.pick.document_id)
 
-    @extend_schema_field(EntitySerializer(many=True))
+    @extend_schema_field(MatchSerializer(many=True))
     def get_candidates(self, assignment: Assignment) -> Any:
-        return EntitySerializer(kb.find(assignment.project, assignment.pick.candidates), many=True).data
+        pick = assignment.pick
+        found = kb.find(assignment.project, pick.candidates)
+        return MatchSerializer(found, many=True, context={"text": pick.passage["mention"]}).data
+
+
+class ShareSerializer(serializers.Serializer):
+    spent = serializers.IntegerField()
+    budget = serializers.IntegerField(allow_null=True)
 
 
 class OfferSerializer(serializers.Serializer):
     state = serializers.ChoiceField(["ready", "preparing", "waiting", "finished"])
     detail = serializers.CharField(help_text="Why there is no assignment.")
+    paused = serializers.BooleanField()
     spent = serializers.IntegerField()
     budget = serializers.IntegerField()
+    share = ShareSerializer(help_text="The caller's own answers and budget.")
     assignment = AssignmentSerializer(allow_null=True)
 
 
-def _render(project: Project, offer: services.Offer) -> Response:
-    return Response(OfferSerializer({**vars(offer), "spent": project.spent, "budget": project.budget}).data)
+def _offer(request: Request, project: Project, offer: services.Offer) -> dict[str, Any]:
+    figures = {name: getattr(project, name) for name in ("paused", "spent", "budget")}
+    return {**vars(offer), **figures, "share": budget.share_of(project, caller(request).pk)}
+
+
+def _render(request: Request, project: Project, offer: services.Offer) -> Response:
+    return Response(OfferSerializer(_offer(request, project, offer)).data)
 
 
 class NextView(APIView):
@@ -67,7 +67,7 @@ class NextView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Reserves a mention for the caller, and gives the same one until it is answered."""
         project = member_project(request, project_id)
-        return _render(project, services.next_assignment(project, caller(request)))
+        return _render(request, project, services.next_assignment(project, caller(request)))
 
 
 class UndoView(APIView):
@@ -75,11 +75,10 @@ class UndoView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Withdraws the caller's last answer and reopens its assignment."""
         project = member_project(request, project_id)
-        return _render(project, services.undo(project, caller(request)))
+        return _render(request, project, services.undo(project, caller(request)))
 
 
-class AnswerSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(ANSWER_KINDS)
+class VerdictSerializer(serializers.Serializer):
     entity = serializers.CharField(required=False, allow_null=True, trim_whitespace=False)
     entities = serializers.ListField(
         child=serializers.CharField(trim_whitespace=False), required=False, max_length=50
@@ -102,6 +101,15 @@ class AnswerSerializer(serializers.Serializer):
         return fields
 
 
+class AnswerSerializer(VerdictSerializer):
+    kind = serializers.ChoiceField(ANSWER_KINDS)
+    flagged = serializers.BooleanField(default=False, help_text="Asks an admin to look at it.")
+
+
+class OnwardSerializer(serializers.Serializer):
+    next = serializers.BooleanField(default=False, help_text="Also does what `next/` does, to save a call.")
+
+
 class ReceiptSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     kind = serializers.ChoiceField(ANSWER_KINDS, source="answer.kind")
@@ -110,25 +118,65 @@ class ReceiptSerializer(serializers.Serializer):
     budget = serializers.IntegerField(source="project.budget")
 
 
+class OnwardReceiptSerializer(ReceiptSerializer):
+    next = OfferSerializer(required=False)
+
+
 class AnswerView(APIView):
-    @extend_schema(request=AnswerSerializer, responses=ReceiptSerializer)
+    @extend_schema(parameters=[OnwardSerializer], request=AnswerSerializer, responses=OnwardReceiptSerializer)
     def put(self, request: Request, assignment_id: int) -> Response:
         """Repeating an answer is harmless, and a different one corrects it."""
-        own = Assignment.objects.filter(expert=caller(request), project__in=visible_projects(caller(request)))
-        assignment = get_object_or_404(own.select_related("project", "pick"), pk=assignment_id)
-        body = AnswerSerializer(data=request.data)
+        assignment = own_assignment(request, assignment_id)
+        query, body = OnwardSerializer(data=request.query_params), AnswerSerializer(data=request.data)
+        query.is_valid(raise_exception=True)
         body.is_valid(raise_exception=True)
-        services.answer(assignment, **body.validated_data)
-        return Response(ReceiptSerializer(assignment).data)
+        # One transaction is one wait for the disk.
+        with transaction.atomic():
+            services.answer(assignment, **body.validated_data)
+            offer = (
+                services.next_assignment(assignment.project, caller(request))
+                if query.validated_data["next"]
+                else None
+            )
+        onward = {"next": OfferSerializer(_offer(request, assignment.project, offer)).data} if offer else {}
+        return Response({**ReceiptSerializer(assignment).data, **onward})
 
 
-class SearchSerializer(serializers.Serializer):
-    results = EntitySerializer(many=True)
+class AssignmentView(APIView):
+    serializer_class = AssignmentSerializer
+
+    def get(self, request: Request, assignment_id: int) -> Response:
+        """One of the caller's assignments, as it was handed out."""
+        return Response(AssignmentSerializer(own_assignment(request, assignment_id)).data)
 
 
-class EntitiesView(APIView):
-    @extend_schema(parameters=[OpenApiParameter("q")], responses=SearchSerializer)
-    def get(self, request: Request, project_id: int) -> Response:
-        """Searches the knowledge base by name, alias, id and description."""
-        found = kb.search(member_project(request, project_id), request.query_params.get("q", ""))
-        return Response(SearchSerializer({"results": found}).data)
+class SpanSerializer(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0)
+    end = serializers.IntegerField(min_value=0)
+
+
+class WholeDocumentSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    text = serializers.CharField()
+    mentions = SpanSerializer(many=True, help_text="With those that experts have added, and with no labels.")
+
+
+class DocumentView(APIView):
+    serializer_class = WholeDocumentSerializer
+
+    def get(self, request: Request, assignment_id: int) -> Response:
+        document = own_assignment(request, assignment_id).pick.document
+        added = document.pick_set.filter(origin=Pick.Origin.ADDED).values_list("start", "end")
+        spans = sorted([*((start, end) for start, end, *_ in document.mentions), *added])
+        mentions = [{"start": start, "end": end} for start, end in spans]
+        return Response({"id": document.key, "text": document.text, "mentions": mentions})
+
+
+class MentionsView(APIView):
+    @extend_schema(request=SpanSerializer, responses=OfferSerializer)
+    def post(self, request: Request, assignment_id: int) -> Response:
+        """Marks a missed mention in this assignment's document, and hands it to the caller to answer."""
+        beside = own_assignment(request, assignment_id)
+        body = SpanSerializer(data=request.data)
+        body.is_valid(raise_exception=True)
+        return _render(request, beside.project, services.add_mention(beside, **body.validated_data))

@@ -1,9 +1,8 @@
-"""Projects, their members, and tokens."""
+"""Projects, their settings and status, and tokens."""
 
 import math
 from typing import Any
 
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
@@ -13,11 +12,14 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project, caller, member_project
 from annotator.api.jobs import JobSerializer
+from annotator.labeling import readiness
 from annotator.labeling.models import ScoredOn
-from annotator.projects import accounts, services
+from annotator.projects import accounts, guidelines, services
 from annotator.projects.models import Project, Role
 from annotator.training.services import delete_project, status, update_project
 from modeling.settings import COMPLETIONS, LANGUAGES, MODELS, STRATEGIES
+
+FOR_EXPERTS = ("id", "name", "budget", "spent", "role", "paused", "archived", "guidelines")
 
 
 class ProjectSerializer(serializers.ModelSerializer):
@@ -31,7 +33,8 @@ class ProjectSerializer(serializers.ModelSerializer):
     class Meta:
         model = Project
         fields = (
-            *("id", "name", "budget", "spent", "role", "audit_share", "retrain_every"),
+            *FOR_EXPERTS,
+            *("audit_share", "second_opinion_share", "retrain_every", "auto_fine_tune"),
             *("model", "strategy", "completion", "encoder", "language", "device", "retrieve"),
         )
         read_only_fields = ("spent",)
@@ -44,6 +47,12 @@ class ProjectSerializer(serializers.ModelSerializer):
         if math.isnan(share):
             raise serializers.ValidationError("A valid number is required.")
         return share
+
+    validate_second_opinion_share = validate_audit_share
+
+    def to_representation(self, project: Project) -> dict[str, Any]:
+        fields = super().to_representation(project)
+        return fields if fields["role"] == Role.ADMIN else {name: fields[name] for name in FOR_EXPERTS}
 
 
 def _render(request: Request, projects: Any, many: bool = False) -> Any:
@@ -101,6 +110,10 @@ class StatusSerializer(serializers.Serializer):
     test_mentions = serializers.IntegerField()
     scored_on = serializers.ChoiceField(ScoredOn.choices)
     audit = AuditSerializer()
+    paused = serializers.BooleanField()
+    archived = serializers.BooleanField()
+    reviews = serializers.IntegerField(help_text="Mentions that wait for an admin's decision.")
+    proposals = serializers.IntegerField(help_text="Proposed entities that wait for one.")
     stalled_queues = serializers.ListField(child=serializers.CharField())
     jobs = JobSerializer(many=True)
 
@@ -113,43 +126,41 @@ class StatusView(APIView):
         return Response(StatusSerializer(found, context={"request": request}).data)
 
 
-class MemberSerializer(serializers.Serializer):
-    id = serializers.IntegerField(source="user_id", read_only=True)
-    username = serializers.CharField(source="user.username", max_length=150)
-    role = serializers.ChoiceField(Role.choices, default=Role.EXPERT.value)
-    password = serializers.CharField(
-        write_only=True,
-        default="",
-        allow_blank=True,
-        trim_whitespace=False,
-        help_text="Only for a new account.",
-    )
+class GuidelinesSerializer(serializers.Serializer):
+    markdown = serializers.CharField()
+    html = serializers.CharField(help_text="Safe to show: HTML in the Markdown stays text.")
 
 
-class MembersView(APIView):
-    @extend_schema(responses=MemberSerializer(many=True))
+class GuidelinesView(APIView):
+    serializer_class = GuidelinesSerializer
+
     def get(self, request: Request, project_id: int) -> Response:
-        members = admin_project(request, project_id).memberships.select_related("user").order_by("id")
-        return Response(MemberSerializer(members, many=True).data)
-
-    @extend_schema(request=MemberSerializer, responses={201: MemberSerializer})
-    def post(self, request: Request, project_id: int) -> Response:
-        """Adds a member, or changes a member's role."""
-        project = admin_project(request, project_id)
-        body = MemberSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        fields = body.validated_data
-        member = services.add_member(project, **fields.pop("user"), **fields)
-        return Response(MemberSerializer(member).data, status=201)
+        markdown = member_project(request, project_id).guidelines
+        return Response({"markdown": markdown, "html": guidelines.as_html(markdown)})
 
 
-class MemberView(APIView):
-    serializer_class = MemberSerializer
+class MissesSerializer(serializers.Serializer):
+    n = serializers.IntegerField()
+    missed = serializers.IntegerField()
+    too_often = serializers.BooleanField()
 
-    def delete(self, request: Request, project_id: int, user_id: int) -> Response:
-        """Removes a member. Their answers stay."""
-        get_object_or_404(admin_project(request, project_id).memberships, user__pk=user_id).delete()
-        return Response(status=204)
+
+class SetupSerializer(serializers.Serializer):
+    kb = serializers.BooleanField()
+    documents = serializers.BooleanField()
+    guidelines = serializers.BooleanField()
+    experts = serializers.BooleanField()
+    answers = serializers.BooleanField()
+    imported_misses = MissesSerializer(help_text="Imported labels whose entity is not a candidate.")
+    answer_misses = MissesSerializer(help_text="Recent answers whose entity the expert had to search for.")
+
+
+class SetupView(APIView):
+    serializer_class = SetupSerializer
+
+    def get(self, request: Request, project_id: int) -> Response:
+        """Which steps of the set-up are done, and how often the candidates miss the right entity."""
+        return Response(SetupSerializer(readiness.checklist(admin_project(request, project_id))).data)
 
 
 class TokenSerializer(serializers.Serializer):

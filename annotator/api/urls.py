@@ -1,22 +1,36 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotator.api import jobs, labeling, projects, training_urls
+from annotator.api import answers, entities, jobs, labeling, members, projects, review, training_urls
 
 app_name = "api"
 
 project_patterns = [
-    path("", projects.ProjectView.as_view()),
+    path("", projects.ProjectView.as_view(), name="project"),
     path("status/", projects.StatusView.as_view()),
-    path("members/", projects.MembersView.as_view()),
-    path("members/<int:user_id>/", projects.MemberView.as_view()),
+    path("setup/", projects.SetupView.as_view()),
+    path("guidelines/", projects.GuidelinesView.as_view()),
+    path("members/", members.MembersView.as_view()),
+    path("members/<int:user_id>/", members.MemberView.as_view(), name="member"),
+    path("invitations/", members.InvitationsView.as_view()),
+    path("invitations/<int:invitation_id>/", members.InvitationView.as_view()),
+    path("effort/", members.EffortView.as_view()),
+    path("kb/download/", entities.KnowledgeBaseFileView.as_view(), name="kb-download"),
     path("kb/", jobs.KnowledgeBaseView.as_view()),
     path("documents/", jobs.DocumentsView.as_view()),
-    path("exports/", jobs.ExportsView.as_view()),
+    path("exports/", jobs.ExportsView.as_view(), name="exports"),
     path("jobs/", jobs.JobsView.as_view()),
-    path("next/", labeling.NextView.as_view()),
+    path("next/", labeling.NextView.as_view(), name="next"),
     path("undo/", labeling.UndoView.as_view()),
-    path("entities/", labeling.EntitiesView.as_view()),
+    path("entities/", entities.EntitiesView.as_view()),
+    path("proposals/", entities.ProposalsView.as_view()),
+    path("proposals/<int:proposal_id>/", entities.ProposalView.as_view()),
+    path("answers/", answers.AnswersView.as_view()),
+    path("achievement/", answers.AchievementView.as_view()),
+    path("labels/", review.LabelsView.as_view()),
+    path("labels/<int:label_id>/decision/", review.DecisionView.as_view()),
+    path("reviews/", review.ReviewsView.as_view()),
+    path("agreement/", review.AgreementView.as_view()),
     *training_urls.project_patterns,
 ]
 
@@ -24,6 +38,10 @@ urlpatterns = [
     path("projects/", projects.ProjectsView.as_view()),
     path("projects/<int:project_id>/", include(project_patterns)),
     path("assignments/<int:assignment_id>/answer/", labeling.AnswerView.as_view()),
+    path("assignments/<int:assignment_id>/", labeling.AssignmentView.as_view()),
+    path("assignments/<int:assignment_id>/document/", labeling.DocumentView.as_view()),
+    path("assignments/<int:assignment_id>/mentions/", labeling.MentionsView.as_view()),
+    path("join/", members.JoinView.as_view()),
     path("jobs/<int:job_id>/", jobs.JobView.as_view()),
     path("jobs/<int:job_id>/retry/", jobs.RetryView.as_view()),
     path("jobs/<int:job_id>/cancel/", jobs.CancelView.as_view()),

@@ -1,4 +1,6 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -6,12 +8,24 @@ from django.db import models
 from annotator.jobs.models import Draft
 from annotator.projects.fields import ExactJSONField
 from annotator.projects.models import Project
+from modeling import records
+
+
+def record_of(entity: records.Entity) -> list[Any]:
+    return [entity.name, entity.description, entity.aliases, entity.types, entity.popularity]
+
+
+def entity_of(key: str, record: list[Any]) -> records.Entity:
+    name, description, aliases, types, popularity = record
+    return records.Entity(key, name, description, tuple(aliases), tuple(types), popularity)
 
 
 class KnowledgeBase(Draft):
     """One upload of entities. At most one of a project's is ready."""
 
     size = models.PositiveIntegerField()
+    # The records, by id, of entities that the file marks "proposed". Publishing makes them proposals.
+    proposed = ExactJSONField(default=dict)
 
     class Meta:
         constraints = [
@@ -29,7 +43,7 @@ class KnowledgeBase(Draft):
 class Entity(models.Model):
     kb = models.ForeignKey(KnowledgeBase, models.CASCADE, related_name="entities", db_index=False)
     key = models.TextField()
-    # [name, description, aliases, types, popularity, proposed]
+    # [name, description, aliases, types, popularity]
     record = ExactJSONField()
 
     class Meta:
@@ -63,3 +77,7 @@ class Proposal(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def entity(self) -> records.Entity:
+        return replace(entity_of(self.key, self.record), proposed=self.state != self.State.ACCEPTED)

@@ -1,9 +1,11 @@
 """Search over names, aliases, ids and descriptions that forgives case, accents, plurals and one typo."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from rapidfuzz import fuzz
 from tantivy import Document, Index, Occur, Query, Schema, SchemaBuilder
 
 from modeling.records import Entity
@@ -11,6 +13,10 @@ from modeling.text import fold
 
 MAX_WORDS = 12
 MAX_LETTERS = 100
+# Among namesakes the better known come first: each tenfold popularity adds this much to a score.
+FAME_WEIGHT = 1.5
+FAME_LEVELS = 9
+CLOSE_ALIAS = 70
 
 
 def _schema() -> Schema:
@@ -19,6 +25,7 @@ def _schema() -> Schema:
     builder.add_text_field("whole", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("names", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("about", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("fame", tokenizer_name="raw", index_option="basic")
     return builder.build()
 
 
@@ -36,6 +43,7 @@ def build_index(folder: Path, entities: Iterable[Entity]) -> None:
             document.add_text("whole", name.replace(" ", ""))
         document.add_text("names", " ".join(dict.fromkeys(" ".join(names).split())))
         document.add_text("about", fold(" ".join((entity.description, *entity.types))))
+        document.add_text("fame", str(min(FAME_LEVELS, int(math.log10(1 + (entity.popularity or 0))))))
         writer.add_document(document)
     writer.commit()
     writer.wait_merging_threads()
@@ -67,6 +75,19 @@ def _clauses(field: str, text: str, weight: float) -> list[Query]:
     return clauses
 
 
+def _fame(level: int) -> tuple[Occur, Query]:
+    famous = Query.term_query(SCHEMA, "fame", str(level), index_option="basic")
+    return Occur.Should, Query.const_score_query(famous, FAME_WEIGHT * level)
+
+
+def matching_alias(entity: Entity, text: str) -> str | None:
+    """The alias that is most like the text, if it is close and the name is less so."""
+    wanted = fold(text[: MAX_WORDS * MAX_LETTERS])
+    scores = {name: fuzz.ratio(wanted, fold(name)) for name in (entity.name, *entity.aliases)}
+    best = max(scores, key=scores.__getitem__)
+    return best if best != entity.name and scores[best] >= CLOSE_ALIAS else None
+
+
 def search_index(folder: Path, text: str, limit: int) -> list[str]:
     """Entity ids, best first. The text is never parsed, so no character in it has a meaning."""
     words = [word[:MAX_LETTERS] for word in fold(text).split()[:MAX_WORDS]]
@@ -78,5 +99,6 @@ def search_index(folder: Path, text: str, limit: int) -> list[str]:
         clauses.append(Query.term_query(SCHEMA, "names", word, index_option="freq"))
         clauses.append(Query.boost_query(Query.term_query(SCHEMA, "about", word, index_option="freq"), 0.5))
     searcher = _open(folder).searcher()
-    query = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+    matching = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
+    query = Query.boolean_query([(Occur.Must, matching), *map(_fame, range(1, FAME_LEVELS + 1))])
     return [searcher.doc(address)["id"][0] for _, address in searcher.search(query, limit, count=False).hits]

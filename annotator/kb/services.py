@@ -2,31 +2,39 @@ import shutil
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef
+
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import ABANDONED
-from annotator.kb.models import Entity, KnowledgeBase
+from annotator.kb import proposals
+from annotator.kb.models import Entity, KnowledgeBase, Proposal, entity_of, record_of
 from annotator.kb.search import build_index, search_index
 from annotator.projects.models import Project
 from modeling import records
+from modeling.errors import InputError
+
+PARTLY_MATCHING_PROPOSALS = 3
 
 
 def current(project: Project) -> KnowledgeBase | None:
-    return project.knowledgebase_set.filter(ready=True).first()
+    return project.knowledgebase_set.filter(ready=True).defer("proposed").first()
 
 
 def write_draft(lease: Lease, entities: Sequence[records.Entity]) -> KnowledgeBase:
+    proposed = {entity.id: record_of(entity) for entity in entities if entity.proposed}
+    entities = [entity for entity in entities if not entity.proposed]
+    if not entities:
+        raise InputError('Every entity in the file is marked "proposed". At least one must not be.')
     with lease.writing():
         kb = KnowledgeBase.objects.create(
-            project=lease.project, job=lease.job, attempt=lease.job.attempt, size=len(entities)
+            project=lease.project,
+            job=lease.job,
+            attempt=lease.job.attempt,
+            size=len(entities),
+            proposed=proposed,
         )
-    rows = (
-        Entity(
-            kb_id=kb.pk,
-            key=e.id,
-            record=[e.name, e.description, e.aliases, e.types, e.popularity, e.proposed],
-        )
-        for e in entities
-    )
+    rows = (Entity(kb_id=kb.pk, key=entity.id, record=record_of(entity)) for entity in entities)
     lease.insert(rows, count=len(entities), step="Storing the entities")
     lease.report("Building the search index", 0.9)
     build_index(kb.index_folder, entities)
@@ -36,6 +44,10 @@ def write_draft(lease: Lease, entities: Sequence[records.Entity]) -> KnowledgeBa
 def publish(kb: KnowledgeBase) -> None:
     KnowledgeBase.objects.filter(project=kb.project).update(ready=False)
     KnowledgeBase.objects.filter(pk=kb.pk).update(ready=True)
+    made = (Proposal(project=kb.project, key=key, record=record) for key, record in kb.proposed.items())
+    Proposal.objects.bulk_create(made, ignore_conflicts=True)
+    # The uploaded entity takes the place of a proposal with its id.
+    kb.project.proposals.filter(Exists(kb.entities.filter(key=OuterRef("key")))).delete()
 
 
 def discard_drafts() -> None:
@@ -45,30 +57,42 @@ def discard_drafts() -> None:
         kb.delete()
 
 
-def _rows(project: Project, **filters: Any) -> Iterable[tuple[str, list[Any]]]:
-    entities = Entity.objects.filter(kb__project=project, kb__ready=True, **filters)
+def _rows(project: Project) -> Iterable[tuple[str, list[Any]]]:
+    entities = Entity.objects.filter(kb__project=project, kb__ready=True)
     return entities.order_by("id").values_list("key", "record")
 
 
-def _entity(key: str, record: list[Any]) -> records.Entity:
-    name, description, aliases, types, popularity, proposed = record
-    return records.Entity(key, name, description, tuple(aliases), tuple(types), popularity, proposed)
-
-
 def all_entities(project: Project) -> list[records.Entity]:
-    return [_entity(*row) for row in _rows(project)]
+    """The uploaded entities, and then the accepted proposals."""
+    return [entity_of(*row) for row in _rows(project)] + proposals.accepted(project)
+
+
+def with_proposed(project: Project) -> list[records.Entity]:
+    """Every entity that an exported label can name."""
+    pending = project.proposals.filter(state=Proposal.State.PENDING).order_by("id")
+    return all_entities(project) + [proposal.entity for proposal in pending]
 
 
 def all_ids(project: Project) -> set[str]:
-    return set(Entity.objects.filter(kb__project=project, kb__ready=True).values_list("key", flat=True))
+    uploaded = Entity.objects.filter(kb__project=project, kb__ready=True)
+    return {*uploaded.values_list("key", flat=True), *project.proposals.values_list("key", flat=True)}
 
 
 def find(project: Project, ids: Sequence[str]) -> list[records.Entity]:
-    """The entities that exist, in the order of `ids`."""
-    found = dict(_rows(project, key__in=ids))
-    return [_entity(key, found[key]) for key in ids if key in found]
+    """The entities that exist, proposed ones included, in the order of `ids`."""
+    rows = Entity.objects.filter(kb__project=project, kb__ready=True, key__in=ids).values_list(
+        "key", "record"
+    )
+    found = {key: entity_of(key, record) for key, record in rows}
+    if missing := set(ids) - found.keys():
+        found |= {proposal.key: proposal.entity for proposal in project.proposals.filter(key__in=missing)}
+    return [found[key] for key in ids if key in found]
 
 
-def search(project: Project, text: str, limit: int = 20) -> list[records.Entity]:
+def search(project: Project, text: str, limit: int = 20, user: User | None = None) -> list[records.Entity]:
+    """`user` also finds the entities that they have proposed."""
     kb = current(project)
-    return find(project, search_index(kb.index_folder, text, limit)) if kb else []
+    uploaded = find(project, search_index(kb.index_folder, text, limit)) if kb else []
+    named, holding = proposals.search(project, text, user)
+    holding = holding[:PARTLY_MATCHING_PROPOSALS]
+    return (named + uploaded)[: limit - len(holding)] + holding

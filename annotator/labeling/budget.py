@@ -1,5 +1,7 @@
 """Spending the budget, and asking for a new model version as it is spent. Callers hold the project's lock."""
 
+from typing import NamedTuple
+
 from django.utils import timezone
 
 from annotator.jobs.models import Kind
@@ -18,8 +20,34 @@ def free_units(project: Project) -> int:
     return max(0, project.budget - project.spent - reserved(project))
 
 
-def can_pay(project: Project, *, reserved: bool) -> bool:
+class Share(NamedTuple):
+    """What one expert has spent, and their own budget if they have one."""
+
+    spent: int
+    budget: int | None
+
+
+def _own_budget(project: Project, expert_id: int) -> int | None:
+    return project.memberships.filter(user__pk=expert_id).values_list("budget", flat=True).first()
+
+
+def _own_spending(project: Project, expert_id: int) -> int:
+    return project.assignments.filter(expert__pk=expert_id, charged=True).count()
+
+
+def share_of(project: Project, expert_id: int) -> Share:
+    return Share(_own_spending(project, expert_id), _own_budget(project, expert_id))
+
+
+def share_is_spent(project: Project, expert_id: int) -> bool:
+    own = _own_budget(project, expert_id)
+    return own is not None and _own_spending(project, expert_id) >= own
+
+
+def can_pay(project: Project, expert_id: int, *, reserved: bool = False) -> bool:
     """A reserved unit is gone only if the budget was lowered meanwhile."""
+    if share_is_spent(project, expert_id):
+        return False
     return project.spent < project.budget if reserved else free_units(project) > 0
 
 
@@ -34,9 +62,10 @@ def charge(project: Project, assignment: Assignment) -> None:
 
 
 def charge_late_answers(project: Project) -> None:
-    late = list(project.assignments.filter(state=Assignment.State.ANSWERED, charged=False).order_by("answer"))
-    if late:
-        for assignment in late[: free_units(project)]:
+    for assignment in project.assignments.filter(state=Assignment.State.ANSWERED, charged=False).order_by(
+        "answer"
+    ):
+        if can_pay(project, assignment.expert_id):
             charge(project, assignment)
 
 

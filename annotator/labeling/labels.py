@@ -1,12 +1,15 @@
-"""The labels that experts' answers amount to."""
+"""The labels that experts' answers and admins' decisions amount to."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, F, Max, Q
 
-from annotator.labeling.models import Answer, Assignment, Pick
+from annotator.kb import proposals
+from annotator.kb.models import Proposal
+from annotator.labeling.models import Answer, Assignment, Decision, Pick
 from annotator.projects.models import Project
 from modeling.records import Document, Label, Mention, Span
 
@@ -19,33 +22,58 @@ class Given(NamedTuple):
     end: int
     note: str
     audit: bool
+    added: bool
 
 
-def counted_answers(project: Project, **filters: object) -> dict[Span, Given]:
-    """By each mention's original span. Where two experts answered one mention, the later answer holds."""
+def counted_answers(project: Project, *, keep_pending: bool = False, **filters: object) -> dict[Span, Given]:
+    """By each mention's original span. A decision holds, else the latest answer that is no second opinion.
+
+    An entity that is only proposed counts as not in the knowledge base, unless `keep_pending`.
+    """
+    place = ("pick__document__key", "pick__start", "pick__end", "pick__audit", "pick__origin")
+    said = ("kind", "entities", "start", "end", "note")
     counted = project.assignments.filter(state=Assignment.State.ANSWERED, charged=True, **filters)
-    rows = counted.order_by("answer").values_list(
-        *("pick__document__key", "pick__start", "pick__end", "answer__kind", "answer__entities"),
-        *("answer__start", "answer__end", "answer__note", "pick__audit"),
-    )
-    return {
-        Span(document, start, end): Given(Label(tuple(entities), kind == Answer.Kind.NOT_A_MENTION), *rest)
-        for document, start, end, kind, entities, *rest in rows
-    }
+    decisions = Decision.objects.filter(pick__project=project, pick__decision=F("pk"), **filters)
+    rows = [
+        *counted.order_by("-second_opinion", "answer").values_list(*place, *(f"answer__{f}" for f in said)),
+        *decisions.values_list(*place, *said),
+    ]
+    replaced = proposals.replacements(project, keep_pending=keep_pending)
+    answers = {}
+    for document, at, to, audit, origin, kind, entities, start, end, note in rows:
+        label = proposals.resolved(Label(tuple(entities), kind == Answer.Kind.NOT_A_MENTION), replaced)
+        answers[Span(document, at, to)] = Given(label, start, end, note, audit, origin == Pick.Origin.ADDED)
+    return answers
 
 
 def training_labels(project: Project) -> dict[Span, Label]:
-    return {span: given.label for span, given in counted_answers(project, pick__audit=False).items()}
+    """By each mention's span as corrected."""
+    answers = counted_answers(project, pick__audit=False)
+    return {Span(span.document, given.start, given.end): given.label for span, given in answers.items()}
 
 
 def audit_labels(project: Project) -> dict[Span, Label]:
-    return {span: given.label for span, given in counted_answers(project, pick__audit=True).items()}
+    """Leaves out mentions whose entity the knowledge base owes to audit answers: they would flatter it."""
+    unearned = set(
+        project.proposals.filter(state=Proposal.State.ACCEPTED, proposer__isnull=False).values_list(
+            "key", flat=True
+        )
+    )
+    if unearned:
+        unearned -= {key for label in training_labels(project).values() for key in label.entities}
+    answers = counted_answers(project, pick__audit=True)
+    return {span: given.label for span, given in answers.items() if unearned.isdisjoint(given.label.entities)}
 
 
 def audit_stamp(project: Project) -> str:
-    """Changes whenever the audit labels do."""
-    audits = project.assignments.filter(pick__audit=True, charged=True)
-    return "{number}-{newest}".format(**audits.aggregate(number=Count("id"), newest=Max("answer")))
+    """Changes whenever the audit labels may have."""
+    audits = project.picks.filter(audit=True).aggregate(
+        charged=Count("assignments", filter=Q(assignments__charged=True)),
+        answer=Max("assignments__answer"),
+        decided=Max("decision"),
+    )
+    settled = project.proposals.exclude(state=Proposal.State.PENDING).exists()
+    return "{charged}-{answer}-{decided}-{0}".format(project.revision if settled else 0, **audits)
 
 
 def audit_counts(project: Project) -> dict[str, int]:
@@ -56,23 +84,50 @@ def audit_counts(project: Project) -> dict[str, int]:
 
 
 def entity_ids_in_use(project: Project) -> set[str]:
+    """The ids that a knowledge base must keep. Proposals are stored beside it."""
     answered = project.assignments.filter(state=Assignment.State.ANSWERED)
-    return {key for entities in answered.values_list("answer__entities", flat=True) for key in entities}
+    decided = project.picks.exclude(decision=None)
+    named = [
+        *answered.values_list("answer__entities", flat=True),
+        *decided.values_list("decision__entities", flat=True),
+    ]
+    proposed = dict(project.proposals.values_list("key", "merged_into"))
+    return {key for entities in [*named, proposed.values()] for key in entities if key} - proposed.keys()
 
 
 def with_answers(project: Project, documents: Sequence[Document]) -> Iterator[Document]:
     """The documents with the answers written in. One labelled only for audit gets the role `audit`."""
-    answers = counted_answers(project)
+    by_document: dict[str, dict[Span, Given]] = defaultdict(dict)
+    for span, answer in counted_answers(project, keep_pending=True).items():
+        by_document[span.document][span] = answer
+    replaced = proposals.replacements(project, keep_pending=True)
     for document in documents:
-        pairs = [(m, answers.get(s)) for m, s in zip(document.mentions or (), document.spans, strict=True)]
+        answers = by_document[document.id]
+        pairs = [
+            (m, answers.pop(s, None)) for m, s in zip(document.mentions or (), document.spans, strict=True)
+        ]
         for_audit = {bool(given and given.audit) for m, given in pairs if given or m.label is not None}
+        mentions = [_answered(m, given) if given else _resolved(m, replaced) for m, given in pairs]
+        if added := [
+            _answered(Mention(0, 0), given) for given in answers.values() if not given.label.rejected
+        ]:
+            mentions = sorted(mentions + added, key=lambda mention: (mention.start, mention.end))
         yield replace(
-            document,
-            mentions=tuple(_answered(mention, given) if given else mention for mention, given in pairs),
-            role="audit" if for_audit == {True} else document.role,
+            document, mentions=tuple(mentions), role="audit" if for_audit == {True} else document.role
         )
+
+
+def _resolved(mention: Mention, replaced: proposals.Replacements) -> Mention:
+    return (
+        replace(mention, label=proposals.resolved(mention.label, replaced))
+        if mention.label and replaced
+        else mention
+    )
 
 
 def _answered(mention: Mention, given: Given) -> Mention:
     extra = {**mention.extra, "note": given.note} if given.note else mention.extra
+    if "text" in extra and (given.start, given.end) != (mention.start, mention.end):
+        # An import checks a mention's stated text against its offsets.
+        extra = {key: value for key, value in extra.items() if key != "text"}
     return replace(mention, start=given.start, end=given.end, label=given.label, extra=extra)

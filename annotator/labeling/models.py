@@ -5,6 +5,7 @@ from django.utils import timezone
 from annotator.corpus.models import Document
 from annotator.projects.fields import ExactJSONField
 from annotator.projects.models import Project
+from modeling.records import Label
 
 
 class ScoredOn(models.TextChoices):
@@ -70,6 +71,7 @@ class Pick(models.Model):
     passage = ExactJSONField()
     candidates = ExactJSONField()
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.SELECTED)
+    imported_label = ExactJSONField(null=True)
     # Why the strategy chose it. It would tell an expert what is audit, so it is for admins only.
     reason = models.TextField(default="")
     # How many experts should answer it, and whether it now waits for the second of them.
@@ -143,6 +145,10 @@ class Verdict(models.Model):
 
     def __str__(self) -> str:
         return self.kind
+
+    @property
+    def label(self) -> Label:
+        return Label(tuple(self.entities), self.kind == self.Kind.NOT_A_MENTION)
 
 
 class Answer(Verdict):

@@ -5,20 +5,25 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
 from annotator.jobs.models import UNFINISHED, Kind, State
+from annotator.kb import services as kb
 from annotator.labeling.models import Assignment, Pick, ScoredOn, Series
 from annotator.labeling.series import picked_spans
 from annotator.projects.models import Project
 from modeling.evaluation.audit import audit_due
+from modeling.hashing import stable_rank
 from modeling.records import Span
 
 QUEUE_SIZE = 30
 PASSAGE_MARGIN = 400
+SEARCHED_CANDIDATES = 9
+# An audit mention comes up to this many turns early or late, so that counting turns does not find it.
+AUDIT_JITTER = 2
 PAUSE_AFTER_FAILURE = timedelta(seconds=30)
 
 
@@ -39,6 +44,11 @@ def passage(text: str, start: int, end: int) -> dict[str, str]:
     if end + PASSAGE_MARGIN < len(text) and (space := after.rfind(" ", -40)) > 0:
         after = after[:space]
     return {"before": before, "mention": text[start:end], "after": after}
+
+
+def searched_candidates(project: Project, mention: str) -> list[str]:
+    """For a mention that no worker has prepared."""
+    return [entity.id for entity in kb.search(project, mention, SEARCHED_CANDIDATES)]
 
 
 def replace_queue(project: Project, choices: Sequence[Choice]) -> None:
@@ -64,26 +74,47 @@ def replace_queue(project: Project, choices: Sequence[Choice]) -> None:
 
 
 def next_pick(project: Project, series: Series, expert: User) -> Pick | None:
-    """What others skipped or left comes first, then audit and ordinary picks in their proportion."""
+    """What others left and second opinions come first, then audit and ordinary picks in proportion."""
     auditing = series.scored_on == ScoredOn.AUDIT and project.audit_share > 0
     picks = project.picks.order_by("id") if auditing else project.picks.filter(audit=False).order_by("id")
-    skipped = Assignment.objects.filter(project=project, state=Assignment.State.SKIPPED, expert=expert)
-    if returned := picks.filter(state=Pick.State.RETURNED).exclude(pk__in=skipped.values("pick")).first():
-        return returned
+    seen = project.assignments.filter(expert=expert, pick=OuterRef("pk")).exclude(
+        state=Assignment.State.LAPSED
+    )
+    if wanted := picks.filter(Q(state=Pick.State.RETURNED) | Q(awaits_second=True), ~Exists(seen)).first():
+        return wanted
 
     queued = picks.filter(state=Pick.State.QUEUED)
-    if auditing and _audit_is_due(project) and (audit := queued.filter(audit=True).first()):
+    if auditing and (audit := queued.filter(audit=True).first()) and _is_due(project, audit):
         return audit
     return queued.filter(audit=False).first() or (queued.first() if series.pool_exhausted else None)
 
 
-def _audit_is_due(project: Project) -> bool:
-    counts = (
-        project.picks.filter(origin=Pick.Origin.SELECTED)
-        .exclude(state=Pick.State.QUEUED)
-        .aggregate(handed_out=Count("id"), audits_handed_out=Count("id", filter=Q(audit=True)))
+def _chance(pick: Pick, purpose: str) -> float:
+    """A number from 0 up to 1 that is fixed by the mention."""
+    return stable_rank(0, purpose, *pick.passage.values()) / 2**63
+
+
+def _is_due(project: Project, audit: Pick) -> bool:
+    asked = project.picks.filter(origin=Pick.Origin.SELECTED).exclude(state=Pick.State.QUEUED)
+    counts = asked.aggregate(turn=Count("id"), audits=Count("id", filter=Q(audit=True)))
+    turn = counts["turn"] + round(AUDIT_JITTER * (2 * _chance(audit, "turn") - 1))
+    # Second opinions take their part of the budget, so fewer mentions are asked.
+    mentions = round(project.budget / (1 + project.second_opinion_share))
+    return audit_due(
+        budget=mentions, share=project.audit_share, handed_out=turn, audits_handed_out=counts["audits"]
     )
-    return audit_due(budget=project.budget, share=project.audit_share, **counts)
+
+
+def opinions_wanted(project: Project, pick: Pick) -> int:
+    return 2 if _chance(pick, "second") < project.second_opinion_share else 1
+
+
+def choose_second_opinions(project: Project) -> None:
+    """Applies a new share to the mentions already handed out. Call it with the project locked."""
+    for pick in project.picks.filter(origin=Pick.Origin.SELECTED).exclude(state=Pick.State.QUEUED):
+        if pick.opinions != (wanted := opinions_wanted(project, pick)):
+            pick.opinions = wanted
+            update_state(pick)
 
 
 def refill_if_low(project: Project, series: Series | None) -> None:
@@ -103,9 +134,11 @@ def refill_if_low(project: Project, series: Series | None) -> None:
 
 def update_state(pick: Pick) -> None:
     """A pick's state follows from those of its assignments."""
-    states = set(pick.assignments.values_list("state", flat=True))
-    if Assignment.State.ANSWERED in states:
+    states = list(pick.assignments.values_list("state", flat=True))
+    answers, held = states.count(Assignment.State.ANSWERED), Assignment.State.OPEN in states
+    if answers or pick.decision_id:
         pick.state = Pick.State.ANSWERED
     else:
-        pick.state = Pick.State.HELD if Assignment.State.OPEN in states else Pick.State.RETURNED
-    pick.save(update_fields=["state"])
+        pick.state = Pick.State.HELD if held else Pick.State.RETURNED
+    pick.awaits_second = 0 < answers < pick.opinions and not held and not pick.decision_id
+    pick.save(update_fields=["state", "opinions", "awaits_second"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from annotator.corpus.services import label_from_json, label_to_json
@@ -9,7 +10,7 @@ from annotator.jobs.models import Kind
 from annotator.jobs.services import enqueue
 from annotator.labeling.models import Holdout, Pick, ScoredOn, Series
 from annotator.projects.models import Project
-from modeling.evaluation.audit import RESERVE_SIZE, audit_rank, plan_audit
+from modeling.evaluation.audit import PASSAGE_CHARACTERS, RESERVE_SIZE, audit_rank, plan_audit
 from modeling.records import NIL, Document, Label, Span, labels_of, spans_of
 
 
@@ -24,6 +25,15 @@ class Split:
     scored_on: ScoredOn
     aside: dict[Span, str]
     reserve: list[Scored]
+
+    @cached_property
+    def _clusters(self) -> set[tuple[str, str]]:
+        return {(span.document, cluster) for span, cluster in self.aside.items()}
+
+    def covers(self, span: Span) -> bool:
+        """Whether any span, a mention's or not, lies in a document or passage that is set aside."""
+        names = span.document, f"{span.document}#{span.start // PASSAGE_CHARACTERS}"
+        return any((span.document, name) in self._clusters for name in names)
 
 
 def current(project: Project) -> Series | None:

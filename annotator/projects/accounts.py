@@ -13,7 +13,7 @@ from annotator.projects.models import SetupLink, Token
 from modeling.errors import InputError
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -43,12 +43,12 @@ def _save_with_password(user: User, password: str | None) -> None:
 
 def create_token(user: User) -> str:
     secret = secrets.token_hex(24)
-    Token.objects.create(user=user, digest=_digest(secret))
+    Token.objects.create(user=user, digest=digest(secret))
     return secret
 
 
 def user_of_token(secret: str) -> User | None:
-    return User.objects.filter(token__digest=_digest(secret), is_active=True).first()
+    return User.objects.filter(token__digest=digest(secret), is_active=True).first()
 
 
 def _an_admin_can_sign_in() -> bool:
@@ -61,12 +61,12 @@ def create_setup_token() -> str | None:
     if _an_admin_can_sign_in():
         return None
     secret = secrets.token_hex(24)
-    SetupLink.objects.create(digest=_digest(secret))
+    SetupLink.objects.create(digest=digest(secret))
     return secret
 
 
 def setup_link_is_valid(token: str) -> bool:
-    return SetupLink.objects.filter(digest=_digest(token)).exists() and not _an_admin_can_sign_in()
+    return SetupLink.objects.filter(digest=digest(token)).exists() and not _an_admin_can_sign_in()
 
 
 @transaction.atomic

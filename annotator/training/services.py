@@ -6,9 +6,9 @@ from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
 from annotator.jobs.models import IMPORTS, Job, Kind
 from annotator.kb import services as kb
-from annotator.labeling import budget, labels, series
+from annotator.labeling import budget, labels, picks, review, series
 from annotator.labeling.models import Assignment, ScoredOn
-from annotator.projects.errors import Conflict
+from annotator.projects.errors import ARCHIVED, Conflict
 from annotator.projects.models import Project
 from annotator.projects.services import locked
 from modeling.errors import InputError
@@ -18,6 +18,8 @@ def update_project(project: Project, **changes: Any) -> None:
     with locked(project):
         if changes.get("budget", project.budget) < project.spent:
             raise InputError(f"The budget cannot be lower than the {project.spent} answers already given.")
+        if project.archived and changes.keys() - {"archived"} and changes.get("archived", True):
+            raise Conflict(ARCHIVED)
         audited = project.audit_share > 0
         changed = {name for name, value in changes.items() if getattr(project, name) != value}
         for name in changed:
@@ -30,6 +32,8 @@ def update_project(project: Project, **changes: Any) -> None:
             budget.revise(project)
         if "strategy" in changed:
             jobs.enqueue(Kind.SELECT, project)
+        if "second_opinion_share" in changed:
+            picks.choose_second_opinions(project)
         budget.charge_late_answers(project)
         if "budget" in changed:
             budget.request_training(project)
@@ -65,6 +69,9 @@ def status(project: Project) -> dict[str, Any]:
         **corpus.counts(project),
         "scored_on": current.scored_on if current else ScoredOn.NOTHING,
         "audit": labels.audit_counts(project),
+        "paused": project.paused,
+        "archived": project.archived,
+        **review.waiting(project),
         "stalled_queues": jobs.stalled_queues(project),
         "jobs": jobs.recent(project),
     }

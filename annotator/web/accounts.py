@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.projects.accounts import create_first_admin, setup_link_is_valid
 from annotator.projects.services import visible_projects
-from annotator.web.forms import FirstAdminForm, PasswordForm
+from annotator.web.forms import NewAccountForm, PasswordForm
 from modeling.errors import InputError
 
 
@@ -18,7 +18,7 @@ from modeling.errors import InputError
 def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     if not setup_link_is_valid(token):
         return render(request, "web/used_link.html", status=410)
-    form = FirstAdminForm(request.POST or None)
+    form = NewAccountForm(request.POST or None)
     if form.is_valid():
         fields = form.cleaned_data
         try:

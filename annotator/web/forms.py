@@ -9,7 +9,7 @@ def _new_password(label: str, help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, strip=False, widget=widget)
 
 
-class FirstAdminForm(forms.Form):
+class NewAccountForm(forms.Form):
     username = UsernameField(max_length=150, widget=forms.TextInput({"autofocus": True}))
     password = _new_password("Password", PASSWORD_RULE)
     repeated = _new_password("Password again")

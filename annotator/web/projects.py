@@ -9,6 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
+from annotator.labeling import review
+from annotator.projects import guidelines
 from annotator.projects.models import Project, Role
 from annotator.projects.services import role_of, visible_projects
 from annotator.web import wording
@@ -19,6 +21,8 @@ ADMIN_TABS = {
     "dashboard": "Dashboard",
     "insights": "Insights",
     "label": "Label",
+    "review": "Review",
+    "history": "History",
     "data": "Data",
     "members": "Members",
     "export": "Export",
@@ -34,7 +38,8 @@ def _member_context(request: HttpRequest, project_id: int) -> dict[str, Any]:
     """To an outsider, a project does not exist."""
     project = get_object_or_404(visible_projects(_user(request)), pk=project_id)
     is_admin = role_of(_user(request), project) == Role.ADMIN
-    return {"project": project, "is_admin": is_admin, "tabs": ADMIN_TABS if is_admin else {}}
+    for_admins = {"tabs": ADMIN_TABS, "to_review": sum(review.waiting(project).values())} if is_admin else {}
+    return {"project": project, "is_admin": is_admin, **for_admins}
 
 
 def admin_context(request: HttpRequest, project_id: int) -> dict[str, Any]:
@@ -48,6 +53,7 @@ def _settings_context(project: Project) -> dict[str, Any]:
     return {
         "values": project,
         "audit_percent": f"{100 * project.audit_share:g}",
+        "second_opinion_percent": f"{100 * project.second_opinion_share:g}",
         "strategies": wording.describe(STRATEGIES),
         "models": wording.describe(MODELS),
         "completions": wording.describe(COMPLETIONS),
@@ -57,7 +63,11 @@ def _settings_context(project: Project) -> dict[str, Any]:
 
 @login_required
 def index(request: HttpRequest) -> HttpResponse:
-    return render(request, "web/projects.html", {"projects": visible_projects(_user(request))})
+    return render(
+        request,
+        "web/projects.html",
+        {"projects": visible_projects(_user(request)).order_by("archived", "-id")},
+    )
 
 
 @login_required
@@ -75,7 +85,10 @@ def home(request: HttpRequest, project_id: int) -> HttpResponse:
 @login_required
 @never_cache  # Going back to this page must fetch the open assignment, not revive an old one.
 def label(request: HttpRequest, project_id: int) -> HttpResponse:
-    return render(request, "web/label.html", _member_context(request, project_id))
+    context = _member_context(request, project_id)
+    return render(
+        request, "web/label.html", context | {"guidelines": guidelines.as_html(context["project"].guidelines)}
+    )
 
 
 @login_required

@@ -3,13 +3,15 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.web import accounts, insights, projects
+from annotator.web import accounts, insights, invitations, projects
 
 project_patterns = [
     path("", projects.home, name="project"),
     path("label/", projects.label, name="label"),
     path("dashboard/", insights.dashboard, name="dashboard"),
     path("insights/", insights.insights, name="insights"),
+    path("review/", projects.admin_page, {"template": "web/review.html"}, name="review"),
+    path("history/", projects.admin_page, {"template": "web/history.html"}, name="history"),
     path("data/", projects.admin_page, {"template": "web/data.html"}, name="data"),
     path("members/", projects.admin_page, {"template": "web/members.html"}, name="members"),
     path("export/", projects.admin_page, {"template": "web/export.html"}, name="export"),
@@ -21,6 +23,7 @@ urlpatterns = [
     path("projects/new/", projects.new, name="new-project"),
     path("projects/<int:project_id>/", include(project_patterns)),
     path("setup/<str:token>/", accounts.first_admin, name="first-admin"),
+    path("join/<str:secret>/", invitations.join, name="join"),
     path("sign-in/", accounts.SignInView.as_view(), name="login"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("account/", accounts.AccountView.as_view(), name="account"),

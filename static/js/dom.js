@@ -18,3 +18,5 @@ export function draw(node, data, render) {
   drawn.set(node, state);
   node.replaceChildren(...render(data));
 }
+
+document.addEventListener("click", ({ target }) => target.closest("[data-closes]")?.closest("dialog").close());

@@ -14,3 +14,9 @@ export function moment(timestamp) {
   const today = date.toDateString() === new Date().toDateString();
   return date.toLocaleString(undefined, { dateStyle: today ? undefined : "medium", timeStyle: "short" });
 }
+
+export function duration(seconds) {
+  if (seconds < 90) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}

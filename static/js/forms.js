@@ -20,7 +20,7 @@ export function onSubmit(form, send) {
   const button = form.querySelector("button:not([type=button])");
   const outcome = element("p", { className: "notice", role: "status" });
   const failure = element("p", { className: "notice error", role: "alert" });
-  button.before(outcome, failure);
+  (button.closest("form > *") ?? button).before(outcome, failure);
 
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -30,7 +30,7 @@ export function onSubmit(form, send) {
     for (const input of form.elements) input.ariaInvalid = null;
     button.disabled = true;
     try {
-      outcome.textContent = (await send()) ?? "";
+      outcome.textContent = (await send(form)) ?? "";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (!markFields(form, error.fields))

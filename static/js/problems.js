@@ -1,5 +1,6 @@
 // Telling the user that a call failed, and what happens next.
 
+import { ApiError } from "./api.js";
 import { byId, element } from "./dom.js";
 
 export function signInLink() {
@@ -15,3 +16,15 @@ export function showProblem(error, advice = "") {
 }
 
 export const clearProblem = () => byId("problem").replaceChildren();
+
+/** Runs `action`, and says in `notice` why it failed if a call does. */
+export async function attempt(notice, action) {
+  if (notice.role === "alert") notice.replaceChildren();
+  try {
+    await action();
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    notice.replaceChildren(`${error.message} `, error.signedOut ? signInLink() : "");
+    notice.scrollIntoView({ block: "nearest" });
+  }
+}

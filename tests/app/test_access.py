@@ -1,6 +1,7 @@
 import io
 import re
 import stat
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -17,13 +18,17 @@ FOR_EXPERTS = {
     "post projects/{project_id}/next/",
     "post projects/{project_id}/undo/",
     "get projects/{project_id}/entities/",
+    "get projects/{project_id}/guidelines/",
+    "get projects/{project_id}/answers/",
+    "get projects/{project_id}/achievement/",
+    "post projects/{project_id}/proposals/",
 }
 
 
 def test_every_route_of_a_project_is_closed_to_those_it_is_not_for(admin, expert, outsider, with_pool):
     assignment = admin.take()["id"]
     job = admin.post("./exports/", {"kind": "labels"}).json()["job"]
-    ids = {"project_id": admin.project, "job_id": job, "assignment_id": assignment, "user_id": 1, "number": 1}
+    ids = {"project_id": admin.project, "job_id": job, "assignment_id": assignment}
     paths = admin.get("schema/?format=json").json()["paths"]
     routes = [
         (method, path.removeprefix("/api/v1/")) for path in paths if "{" in path for method in paths[path]
@@ -31,11 +36,13 @@ def test_every_route_of_a_project_is_closed_to_those_it_is_not_for(admin, expert
     assert len(routes) > 20
 
     for method, route in routes:
-        path = "/api/v1/" + route.format(**ids)
+        path = "/api/v1/" + route.format_map(defaultdict(lambda: 1, ids))
         assert getattr(APIClient(), method)(path).status_code == 401, route
         assert getattr(outsider, method)(path).status_code == 404, route
         allowed = (
-            (200, 409) if f"{method} {route}" in FOR_EXPERTS else (404 if "assignments" in route else 403,)
+            (200, 400, 409)
+            if f"{method} {route}" in FOR_EXPERTS
+            else (404 if "assignments" in route else 403,)
         )
         assert getattr(expert, method)(path).status_code in allowed, route
 

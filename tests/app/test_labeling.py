@@ -128,10 +128,10 @@ def test_a_skip_can_be_undone_with_the_last_unit(admin, expert, with_pool):
     assert expert.answer(skipped).json()["counted"]
 
 
-def test_a_corrected_span_trains_under_the_original_one(expert, with_pool):
+def test_a_corrected_span_is_the_span_of_the_label(expert, with_pool):
     assignment = expert.take()
     expert.answer(assignment, kind="entity", entities=["jet", "sub"], start=0)
-    assert labels() == {Span(assignment["document"], 4, 11): Label(("jet", "sub"))}
+    assert labels() == {Span(assignment["document"], 0, 11): Label(("jet", "sub"))}
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("attempt", models.PositiveIntegerField()),
                 ("ready", models.BooleanField(default=False)),
                 ("size", models.PositiveIntegerField()),
+                ("proposed", annotator.projects.fields.ExactJSONField(default=dict)),
                 (
                     "job",
                     models.ForeignKey(

@@ -234,6 +234,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("imported_label", annotator.projects.fields.ExactJSONField(null=True)),
                 ("reason", models.TextField(default="")),
                 ("opinions", models.PositiveSmallIntegerField(default=1)),
                 ("awaits_second", models.BooleanField(default=False)),

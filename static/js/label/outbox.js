@@ -5,13 +5,14 @@ import { byId } from "../dom.js";
 import { sleep } from "../polling.js";
 import { clearProblem, showProblem } from "../problems.js";
 
-const RETRY_MS = 1500;
+const RETRY_MS = 2000;
 const STATES = { saving: "Saving…", saved: "Saved", unsaved: "Not saved yet", failed: "Not saved" };
 const slot = `answer:${document.body.dataset.user}:${document.body.dataset.project}`;
 
 function showState(state, summary) {
   Object.assign(byId("save-state"), { className: `badge ${state}`, textContent: STATES[state] });
   byId("last-answer").textContent = summary;
+  if (state !== "saving") byId("retry").hidden = state !== "unsaved";
 }
 
 const warnBeforeLeaving = (event) => event.preventDefault();
@@ -19,13 +20,14 @@ const warnBeforeLeaving = (event) => event.preventDefault();
 /** The answer that an earlier visit in this tab could not save, or null. */
 export const leftOver = () => JSON.parse(sessionStorage.getItem(slot));
 
-/** Resolves once the server has stored or refused the answer. Sending the same answer twice is harmless. */
+/** Resolves to what comes next, or to nothing if the answer is refused. Sending it twice is harmless. */
 export async function deliver(answer) {
   sessionStorage.setItem(slot, JSON.stringify(answer));
   showState("saving", answer.summary);
+  let next;
   for (;;) {
     try {
-      await api("PUT", `assignments/${answer.assignment}/answer/`, answer.body);
+      ({ next } = await api("PUT", `assignments/${answer.assignment}/answer/?next=true`, answer.body));
       showState("saved", answer.summary);
       clearProblem();
       break;
@@ -44,9 +46,10 @@ export async function deliver(answer) {
         showProblem(error, "Keep this tab open: your answer is saved as soon as the server is back.");
         addEventListener("beforeunload", warnBeforeLeaving);
       }
-      await sleep(RETRY_MS);
+      await Promise.race([sleep(RETRY_MS), new Promise((resolve) => (byId("retry").onclick = resolve))]);
     }
   }
   removeEventListener("beforeunload", warnBeforeLeaving);
   sessionStorage.removeItem(slot);
+  return next;
 }

@@ -1,63 +1,91 @@
-// The labelling loop: show a mention, take one answer, save it, ask for the next.
+// The labelling loop: show a mention, take one answer, save it, show the next.
 
 import { api, ApiError, project } from "../api.js";
 import { byId } from "../dom.js";
+import { answerInWords } from "../entity.js";
+import { onSubmit, values } from "../forms.js";
+import { showAchievement } from "../label/ending.js";
+import { openHistory } from "../label/history.js";
 import { listenForKeys } from "../label/keys.js";
+import { offerNearest } from "../label/nearest.js";
 import { deliver, leftOver } from "../label/outbox.js";
-import { showTurn } from "../label/screen.js";
-import { Search } from "../label/search.js";
+import { fetchDocument, openReader, selectionIn } from "../label/reader.js";
+import { focusPassage, showAssignment, showDraft, showPanel, showProgress } from "../label/screen.js";
+import { codePoints } from "../passage.js";
 import { poll, sleep } from "../polling.js";
 import { clearProblem, showProblem } from "../problems.js";
+import { Search } from "../search.js";
 
 // Nobody reads a mention this fast, so a key that comes sooner was meant for the one before.
-const READING_MS = 350;
-const POLL_MS = 1500;
+const READING_MS = 200;
+const POLL_MS = 2000;
 
-const search = new Search(chooseEntity);
-let assignment = null;
-// Counts the expert's actions, so that a poll which began before an undo cannot draw over it.
+const search = new Search(choose, "Not listed? Search the knowledge base");
+// The mention on screen, with all that goes into its answer besides the choice itself.
+let draft = null;
+// Counts the expert's actions, so that a poll which began before one cannot draw over it.
 let actions = 0;
 
 const isBusy = () => byId("labelling").ariaBusy === "true";
 const setBusy = (busy) => (byId("labelling").ariaBusy = String(busy));
+const closeDialog = () => document.querySelector("dialog[open]")?.close();
+const onClick = (id, action) => byId(id).addEventListener("click", () => isBusy() || action());
 
-async function present(turn) {
-  assignment = turn.state === "ready" ? turn.assignment : null;
+async function begin(assignment, changes = {}) {
+  draft = { assignment, passage: assignment.passage, span: assignment, flagged: false, note: "", ...changes };
   search.close();
-  showTurn(turn, chooseEntity);
-  if (assignment) {
-    setBusy(true);
-    await sleep(READING_MS);
-  }
+  showAssignment(draft, choose);
+  setBusy(true);
+  await sleep(READING_MS);
   setBusy(false);
 }
 
-function advance() {
-  const began = actions;
+function amend(changes) {
+  showDraft(Object.assign(draft, changes));
+}
+
+async function present(turn) {
+  showProgress(turn);
+  if (turn.assignment) return begin(turn.assignment);
+  draft = null;
+  showPanel(turn.paused && turn.state === "waiting" ? "paused" : turn.state, turn.detail);
+  setBusy(false);
+}
+
+/** Shows `first` or else asks, and goes on asking until there is a mention. */
+function advance(first) {
+  const began = ++actions;
   return poll(async () => {
     if (began !== actions) return true;
-    const turn = await api("POST", `${project}next/`);
+    const turn = first ?? (await api("POST", `${project}next/`));
+    first = null;
     if (began === actions) await present(turn);
+    if (turn.state === "finished") await showAchievement(turn);
     return turn.state === "ready";
   }, POLL_MS);
 }
 
-async function answer(body, words, button) {
-  if (isBusy() || !assignment) return;
+async function answer(kind, entities = []) {
+  if (isBusy() || !draft) return;
   setBusy(true);
-  actions += 1;
-  button?.classList.add("chosen");
+  closeDialog();
   search.close();
-  await deliver({ assignment: assignment.id, body, summary: `${assignment.passage.mention} → ${words}` });
-  await advance();
+  const { assignment, passage, span, flagged, note } = draft;
+  const body = { kind, entities: entities.map(({ id }) => id), start: span.start, end: span.end, flagged, note };
+  const summary = `${passage.mention} → ${answerInWords({ kind, entities })}`;
+  advance(await deliver({ assignment: assignment.id, body, summary }));
 }
 
-function chooseEntity(entity, button) {
-  return answer({ kind: "entity", entity: entity.id }, entity.name, button);
+function choose(entity) {
+  if (!draft?.several) return answer("entity", [entity]);
+  const others = draft.several.filter(({ id }) => id !== entity.id);
+  closeDialog();
+  search.close();
+  amend({ several: others.length < draft.several.length ? others : [...others, entity] });
+  focusPassage();
 }
 
 async function undo() {
-  if (isBusy()) return;
   setBusy(true);
   actions += 1;
   try {
@@ -74,14 +102,81 @@ async function undo() {
   }
 }
 
-for (const button of document.querySelectorAll("button[data-kind]")) {
-  button.addEventListener("click", () => answer({ kind: button.dataset.kind }, button.dataset.words, button));
+async function correct(earlier) {
+  const assignment = await api("GET", `assignments/${earlier.assignment}/`);
+  const moved = earlier.start !== assignment.start || earlier.end !== assignment.end;
+  const passage = moved ? (await fetchDocument(assignment)).text.passage(earlier) : assignment.passage;
+  actions += 1;
+  closeDialog();
+  await begin(assignment, { earlier, passage, span: earlier, flagged: earlier.flagged, note: earlier.note });
 }
-byId("undo").addEventListener("click", undo);
-byId("open-search").addEventListener("click", () => search.open());
-byId("open-keys").addEventListener("click", () => byId("keys").showModal());
+
+/** The span that the mouse has selected in the passage, if any. */
+function selectedSpan() {
+  const range = selectionIn(byId("passage"));
+  const origin = draft.span.start - codePoints(draft.passage.before);
+  const [start, end] = range?.map((at) => origin + codePoints(byId("passage").textContent.slice(0, at))) ?? [];
+  return range && { start, end };
+}
+
+function read(purpose) {
+  const { assignment } = draft;
+  return openReader(assignment, draft.span, selectedSpan(), purpose, {
+    correct: (span, passage) => amend({ span, passage }),
+    add: async (span) => void advance(await api("POST", `assignments/${assignment.id}/mentions/`, span)),
+  });
+}
+
+function openForm(id, fields) {
+  closeDialog();
+  const form = byId(id).querySelector("form");
+  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  byId(id).showModal();
+}
+
+const propose = () => openForm("propose", { name: draft.passage.mention, description: "" });
+
+onClick("nil", () => offerNearest(draft, choose));
+onClick("confirm-nil", () => answer("nil"));
+onClick("not-a-mention", () => answer("not_a_mention"));
+onClick("skip", () => answer("skip"));
+onClick("toggle-several", () => amend({ several: draft.several ? null : [] }));
+onClick("confirm-several", () => draft.several.length && answer("entity", draft.several));
+onClick("undo", undo);
+onClick("open-history", () => openHistory(correct));
+onClick("stop-correcting", () => advance());
+onClick("open-flag", () => openForm("flag", { note: draft.note }));
+onClick("open-propose", propose);
+onClick("propose-instead", propose);
+for (const purpose of ["read", "correct", "add"]) onClick(`open-${purpose}`, () => read(purpose));
+
+onSubmit(byId("propose").querySelector("form"), async (form) => {
+  choose(await api("POST", `${project}proposals/`, values(form)));
+});
+onSubmit(byId("flag").querySelector("form"), (form) => {
+  amend({ flagged: true, note: values(form).note.trim() });
+  closeDialog();
+});
+onClick("unflag", () => amend({ flagged: false, note: "" }));
+
+byId("search-slot").append(search.node);
+byId("open-search").addEventListener("click", () => search.open(draft.passage.mention));
+for (const name of ["keys", "guidelines"]) byId(`open-${name}`).addEventListener("click", () => byId(name).showModal());
+for (const dialog of document.querySelectorAll("dialog"))
+  dialog.addEventListener("close", () => document.querySelector("dialog[open]") || focusPassage());
 listenForKeys();
 
+/** Guidelines come before the first mention, and again whenever they have changed. */
+async function showNewGuidelines() {
+  const slot = `guidelines:${document.body.dataset.user}:${document.body.dataset.project}`;
+  const text = byId("guidelines-text")?.textContent;
+  if (!text || localStorage.getItem(slot) === text) return;
+  byId("guidelines").showModal();
+  await new Promise((resolve) => byId("guidelines").addEventListener("close", resolve, { once: true }));
+  localStorage.setItem(slot, text);
+}
+
 const unsaved = leftOver();
-if (unsaved) await deliver(unsaved);
-await advance();
+const next = unsaved && (await deliver(unsaved));
+await showNewGuidelines();
+await advance(next);

@@ -1,54 +1,98 @@
-import { api, ApiError, project } from "../api.js";
+import { api, project } from "../api.js";
 import { byId, element } from "../dom.js";
+import { duration, moment, number } from "../format.js";
 import { onSubmit, values } from "../forms.js";
 import { poll } from "../polling.js";
-import { clearProblem, showProblem } from "../problems.js";
+import { attempt } from "../problems.js";
 
-const ROLES = { admin: "Admin", expert: "Expert" };
-const form = byId("add-member");
+const ROLES = { expert: "Expert", admin: "Admin" };
+
+const cell = (...children) => element("td", {}, ...children);
+const figure = (text) => element("td", { className: "end" }, text);
 
 async function refresh() {
-  const members = await api("GET", `${project}members/`);
-  const nobody = element(
-    "tr",
-    {},
-    element("td", { colSpan: 3, className: "muted" }, "Nobody yet. Add your first expert."),
+  const [members, efforts, invitations] = await Promise.all(
+    ["members", "effort", "invitations"].map((name) => api("GET", `${project}${name}/`)),
   );
-  byId("members").replaceChildren(...(members.length ? members.map(memberRow) : [nobody]));
+  const work = new Map(efforts.map((effort) => [effort.username, effort]));
+  const others = efforts.filter(({ username }) => !members.some((member) => member.username === username));
+  const rows = [...members, ...others].map((person) => personRow(person, work.get(person.username)));
+  const nobody = element("tr", {}, element("td", { colSpan: 8, className: "muted" }, "Nobody yet. Invite your first expert."));
+  byId("members").replaceChildren(...(rows.length ? rows : [nobody]));
+  byId("invitations").replaceChildren(...invitations.map(invitationRow));
+  byId("unused").hidden = invitations.length === 0;
   return true;
 }
 
-function memberRow(member) {
-  const action =
-    String(member.id) === document.body.dataset.user
-      ? element("span", { className: "muted" }, "You")
-      : element(
-          "button",
-          { className: "quiet", ariaLabel: `Remove ${member.username}`, onclick: () => remove(member) },
-          "Remove",
-        );
+function personRow(person, effort) {
+  const [role, budget, action] = person.role ? controls(person) : [element("span", { className: "muted" }, "Not a member")];
   return element(
     "tr",
     {},
-    element("td", {}, element("bdi", {}, member.username)),
-    element("td", {}, ROLES[member.role]),
-    element("td", { className: "end" }, action),
+    cell(element("bdi", {}, person.username)),
+    cell(role),
+    cell(budget),
+    figure(number(effort?.answers ?? 0)),
+    figure(number(effort?.skips ?? 0)),
+    figure(effort ? duration(effort.seconds) : "–"),
+    figure(effort ? duration(effort.median_seconds) : "–"),
+    figure(action),
   );
 }
 
-async function remove({ id, username }) {
-  if (!confirm(`Remove ${username} from this project? Their answers are kept.`)) return;
-  try {
-    await api("DELETE", `${project}members/${id}/`);
-    clearProblem();
-    await refresh();
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    showProblem(error);
-  }
+function controls({ id, username, role, budget }) {
+  const path = `${project}members/${id}/`;
+  const save = (changes) =>
+    attempt(byId("problem"), async () => {
+      byId("changed").textContent = "";
+      await api("PATCH", path, changes);
+      byId("changed").textContent = `Saved for ${username}`;
+    });
+  const isMe = String(id) === document.body.dataset.user;
+  const roles = Object.entries(ROLES).map(([value, title]) => element("option", { value, selected: value === role }, title));
+  const question = `Remove ${username} from this project? Their answers are kept.`;
+  return [
+    isMe ? ROLES[role] : element("select", { ariaLabel: `Role of ${username}`, onchange: ({ target }) => save({ role: target.value }) }, ...roles),
+    element("input", {
+      type: "number",
+      min: 0,
+      value: budget ?? "",
+      placeholder: "No limit",
+      ariaLabel: `Budget of ${username}`,
+      onchange: ({ target }) => target.reportValidity() && save({ budget: target.value ? target.valueAsNumber : null }),
+    }),
+    isMe ? element("span", { className: "muted" }, "You") : remover("Remove", username, path, () => confirm(question)),
+  ];
 }
 
-onSubmit(form, async () => {
+function remover(verb, name, path, isSure = () => true) {
+  const onclick = () => isSure() && attempt(byId("problem"), () => api("DELETE", path).then(refresh));
+  return element("button", { className: "quiet", ariaLabel: `${verb} ${name}`, onclick }, verb);
+}
+
+function invitationRow({ id, name, role, budget, expires_at: expiry }) {
+  const when = new Date(expiry) < Date.now() ? "Expired" : moment(expiry);
+  return element(
+    "tr",
+    {},
+    cell(element("bdi", {}, name || "Anyone")),
+    cell(ROLES[role]),
+    cell(budget === null ? "No limit" : number(budget)),
+    cell(when),
+    figure(remover("Revoke", `the invitation ${name}`, `${project}invitations/${id}/`)),
+  );
+}
+
+onSubmit(byId("invite"), async (form) => {
+  const { link } = await api("POST", `${project}invitations/`, values(form));
+  form.reset();
+  byId("link").textContent = link;
+  byId("new-link").hidden = false;
+  getSelection().selectAllChildren(byId("link"));
+  await refresh();
+});
+
+onSubmit(byId("add-member"), async (form) => {
   const { username, role, password } = values(form);
   await api("POST", `${project}members/`, { username, role, password: password || undefined });
   form.reset();

@@ -1,6 +1,7 @@
 import { api, project } from "../api.js";
 import { byId } from "../dom.js";
 import { onSubmit, values } from "../forms.js";
+import { attempt } from "../problems.js";
 
 const form = byId("settings");
 
@@ -11,7 +12,10 @@ onSubmit(form, async () => {
 });
 
 byId("ask-delete").addEventListener("click", () => byId("confirm-delete").showModal());
-byId("keep").addEventListener("click", () => byId("confirm-delete").close());
+for (const button of document.querySelectorAll("[data-set]")) {
+  const change = { [button.dataset.set]: button.value === "true" };
+  button.addEventListener("click", () => attempt(byId("problem"), () => api("PATCH", project, change).then(() => location.reload())));
+}
 onSubmit(byId("delete"), async () => {
   await api("DELETE", project);
   location.assign(byId("delete").dataset.next);
