@@ -7,7 +7,9 @@ from rest_framework.test import APIClient
 
 from annotator.jobs.leases import due_jobs
 from annotator.projects.accounts import create_token, create_user
+from annotator.projects.models import Project
 from worker.tasks import attempt_job
+from worker.workspace import open_workspace
 
 ENTITIES = [
     {
@@ -83,6 +85,9 @@ class Person(APIClient):
         job = self.finish(self.post("./exports/", {"kind": "labels"}))
         return [json.loads(line) for line in self.get(job["download"]).getvalue().splitlines()]
 
+    def rows(self, what):
+        return self.get(f"./{what}").json()["results"]
+
     def status(self):
         return self.get("./status/").json()
 
@@ -103,3 +108,8 @@ class Person(APIClient):
             assert self.answer(taken[-1]).status_code == 200
             work()
         return taken
+
+
+def trained_on():
+    """The labels that a worker would now hand to training."""
+    return open_workspace(Project.objects.get()).labels()

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.kb.search import build_index, search_index
+from annotator.kb.search import build_index, matching_alias, search_index
 from modeling.records import Entity
 
 ENTITIES = [
@@ -48,3 +48,14 @@ def test_an_entity_is_found_however_it_is_typed(index, text, first):
 @pytest.mark.parametrize("text", ["", "  ", '"(', "\0", "*", "z" * 2000])
 def test_odd_text_is_an_ordinary_search_with_no_result(index, text):
     assert search_index(index, text, 5) == []
+
+
+def test_the_best_known_namesake_comes_first(tmp_path):
+    capital = Entity("capital", "Paris", aliases=("City of Light", "Lutetia"), popularity=2e6)
+    build_index(tmp_path, [*(Entity(f"town{n}", "Paris", popularity=900) for n in range(30)), capital])
+    assert search_index(tmp_path, "pariss", 5)[0] == "capital"
+
+
+@pytest.mark.parametrize(("text", "alias"), [("il-6", "IL-6"), ("Interleukin-6", None), ("cytokine", None)])
+def test_an_alias_is_shown_when_it_is_what_matched(text, alias):
+    assert matching_alias(ENTITIES[1], text) == alias
