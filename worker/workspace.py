@@ -39,8 +39,8 @@ class Workspace:
         self._corpora: dict[bool, Corpus] = {}
         self._linkers: dict[int, Linker] = {}
         # Mentions that only labels have, since an expert added or corrected them; and the documents
-        # that gained one after the corpus was made.
-        self._marked: dict[Span, Mention] = {}
+        # of which the corpus has yet to be told.
+        self._marked: dict[str, dict[Span, Mention]] = defaultdict(dict)
         self._changed: set[str] = set()
 
     def is_current(self, project: Project) -> bool:
@@ -60,34 +60,31 @@ class Workspace:
 
     def corpus(self, *, encoded: bool) -> Corpus:
         """It holds the mentions of every label that `labels` has returned so far."""
-        last = self._corpora.get(encoded)
-        if last is None or self._changed:
-            documents = self._with_marked_mentions()
-            featurizer = last.featurizer if last else None
+        if encoded not in self._corpora:
             embeddings = self.embeddings if encoded else None
-            corpus = Corpus(
-                self.kb, documents, embeddings, retrieve=self._settings.retrieve, featurizer=featurizer
-            )
-            self._corpora, self._changed = {encoded: corpus}, set()
-            if encoded and (self._marked or self._accepted):
-                self._claim_embeddings(documents)
+            self._corpora = {
+                encoded: Corpus(self.kb, self.documents, embeddings, retrieve=self._settings.retrieve)
+            }
+            self._changed = set(self._marked)
+            if encoded and self._accepted:
+                self._claim_embeddings([])
+        if self._changed:
+            revised = [self._with_marked_mentions(key) for key in sorted(self._changed)]
+            self._corpora[encoded].revise(revised)
+            self._changed = set()
+            if encoded:
+                self._claim_embeddings(revised)
         return self._corpora[encoded]
 
-    def _with_marked_mentions(self) -> list[Document]:
+    def _with_marked_mentions(self, key: str) -> Document:
         """A corrected mention stands beside its original, to which picks and the reserve still refer."""
-        marked = defaultdict(list)
-        for span, mention in sorted(self._marked.items()):
-            marked[span.document].append(mention)
-        by_id = dict(self._by_id)
-        for key, mentions in marked.items():
-            joined = sorted([*(by_id[key].mentions or ()), *mentions], key=lambda m: (m.start, m.end))
-            by_id[key] = replace(by_id[key], mentions=tuple(joined))
-        return list(by_id.values())
+        document = self._by_id[key]
+        mentions = [*(document.mentions or ()), *self._marked[key].values()]
+        return replace(document, mentions=tuple(sorted(mentions, key=lambda m: (m.start, m.end))))
 
     def _claim_embeddings(self, documents: list[Document]) -> None:
         """Adds what the encoding job never saw to the embeddings that go when the project is deleted."""
-        changed = {span.document for span in self._marked}
-        keys = self.embeddings.keys(KnowledgeBase(self._accepted), [d for d in documents if d.id in changed])
+        keys = self.embeddings.keys(KnowledgeBase(self._accepted), documents)
         for use in CacheUse.objects.filter(series__project=self._project, series__number=self.number):
             if new := {key.hex() for key in keys}.difference(use.keys):
                 use.keys += sorted(new)
@@ -141,10 +138,8 @@ class Workspace:
         return labels
 
     def _mark(self, span: Span, original: Mention | None) -> None:
-        if span not in self._marked:
-            self._marked[span] = Mention(
-                span.start, span.end, candidates=original.candidates if original else None
-            )
+        if span not in (marked := self._marked[span.document]):
+            marked[span] = Mention(span.start, span.end, candidates=original.candidates if original else None)
             self._changed.add(span.document)
 
     def linker(self, version: Version) -> Linker:

@@ -17,14 +17,16 @@ from annotator.labeling.models import ScoredOn
 from annotator.projects import accounts, guidelines, services
 from annotator.projects.models import Project, Role
 from annotator.training.services import delete_project, status, update_project
-from modeling.settings import COMPLETIONS, LANGUAGES, MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, LANGUAGES, PRESETS, STRATEGIES
 
 FOR_EXPERTS = ("id", "name", "budget", "spent", "role", "paused", "archived", "guidelines")
 
 
 class ProjectSerializer(serializers.ModelSerializer):
     role = serializers.SerializerMethodField()
-    model = serializers.ChoiceField(MODELS, required=False)
+    model = serializers.ChoiceField(ALL_MODELS, required=False)
+    debias = serializers.ChoiceField(DEBIASING, required=False)
+    preset = serializers.ChoiceField(PRESETS, required=False)
     strategy = serializers.ChoiceField(STRATEGIES, required=False)
     completion = serializers.ChoiceField(COMPLETIONS, required=False)
     language = serializers.ChoiceField(LANGUAGES, required=False)
@@ -34,7 +36,7 @@ class ProjectSerializer(serializers.ModelSerializer):
         model = Project
         fields = (
             *FOR_EXPERTS,
-            *("audit_share", "second_opinion_share", "retrain_every", "auto_fine_tune"),
+            *("audit_share", "second_opinion_share", "retrain_every", "auto_fine_tune", "debias", "preset"),
             *("model", "strategy", "completion", "encoder", "language", "device", "retrieve"),
         )
         read_only_fields = ("spent",)

@@ -45,6 +45,8 @@ class Project(models.Model):
     language = models.CharField(max_length=40, default=Settings.language)
     device = models.CharField(max_length=40, default=Settings.device)
     retrieve = models.BooleanField(default=Settings.retrieve)
+    debias = models.CharField(max_length=40, default=Settings.debias)
+    preset = models.CharField(max_length=40, default=Settings.preset)
     auto_fine_tune = models.BooleanField(default=True)
 
     # Rises when the data changes so much that earlier model versions cannot be compared with later ones.
@@ -75,13 +77,14 @@ class Project(models.Model):
             language=self.language,
             device=self.device,
             retrieve=self.retrieve,
+            debias=self.debias,
+            preset=self.preset,
         )
 
     @property
     def live_settings(self) -> Settings:
         """For the loop that experts wait on, which never runs a fine-tuned model."""
-        settings = self.modeling_settings
-        return replace(settings, model="tensor") if self.model in ("refined", "combined") else settings
+        return replace(self.modeling_settings.while_labelling, debias=Settings.debias, preset=Settings.preset)
 
 
 class Membership(models.Model):

@@ -14,7 +14,7 @@ from annotator.projects import guidelines
 from annotator.projects.models import Project, Role
 from annotator.projects.services import role_of, visible_projects
 from annotator.web import wording
-from modeling.settings import COMPLETIONS, MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, PRESETS, STRATEGIES
 
 SUGGESTED_BUDGET = 200
 ADMIN_TABS = {
@@ -55,7 +55,9 @@ def _settings_context(project: Project) -> dict[str, Any]:
         "audit_percent": f"{100 * project.audit_share:g}",
         "second_opinion_percent": f"{100 * project.second_opinion_share:g}",
         "strategies": wording.describe(STRATEGIES),
-        "models": wording.describe(MODELS),
+        "models": wording.describe(ALL_MODELS),
+        "debiasing": wording.describe(DEBIASING),
+        "presets": [(name, wording.PRESET_WORDS[name]) for name in PRESETS],
         "completions": wording.describe(COMPLETIONS),
         "languages": wording.languages(),
     }

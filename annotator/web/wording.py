@@ -18,9 +18,16 @@ WORDS = {
     "random": ("At random", "For comparison."),
     "tensor": ("Names, context and past answers", "Recommended. Works before the first answer."),
     "tensor-paper": ("Context only", "The model as published, for comparison."),
+    "refined": ("A fine-tuned encoder", "Takes minutes to train, so labelling goes on with the first model."),
+    "combined": ("Both together", "The first model and the fine-tuned encoder."),
     "scaled": ("As far as the labels bear it out", "Recommended."),
     "published": ("At full strength", "As published, for comparison. It favours long descriptions."),
     "off": ("Do not guess", "Uses only the pairs that labels have shown."),
+    "cft": ("Also train with the name hidden", "Recommended. Counterfactual training."),
+    "none": ("Do nothing about it", "For comparison."),
+    "focal": ("Weigh hard mentions more", "Focal loss, for comparison."),
+    "entity-masking": ("Sometimes hide the name instead", "For comparison."),
+    "cfi": ("Subtract what the name alone suggests", "Counterfactual inference, for comparison."),
     "overall": (
         "All mentions",
         "All mentions count, and “not in the knowledge base” is an answer like any other.",
@@ -32,6 +39,7 @@ WORDS = {
     ),
     "top": ("Obvious", "Only mentions whose most obvious candidate is right count (Top)."),
 }
+PRESET_WORDS = {"auto": "To suit the machine", "cpu": "Light, for a CPU", "paper": "As published, for a GPU"}
 
 
 @dataclass(frozen=True)

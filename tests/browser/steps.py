@@ -56,3 +56,13 @@ def labelled_mentions(lines):
         for mention in document["mentions"]
         if "entity" in mention or mention.get("rejected")
     }
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def open_reader(page, key):
+    page.keyboard.press(key)
+    expect(page.locator("#sheet")).not_to_contain_text("Fetching")

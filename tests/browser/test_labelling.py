@@ -53,21 +53,22 @@ def test_an_answer_outlives_an_expired_sign_in(server, project, page):
 
 def test_a_held_or_doubled_key_answers_one_mention(server, project, page):
     first = read_mention(page)
-    page.keyboard.down("n")
+    key = key_for(page, "city")
+    page.keyboard.down(key)
     second = read_mention(page)
-    page.keyboard.down("n")
-    page.keyboard.up("n")
+    page.keyboard.down(key)
+    page.keyboard.up(key)
     assert read_mention(page) == second
 
     # With the page's clock stopped, the second press comes at the very moment that the next mention appears.
     page.clock.install(time=0)
     page.clock.pause_at(3600)
-    page.keyboard.press("n")
+    page.keyboard.press(key)
     expect(page.locator("#source")).not_to_have_text(second)
-    page.keyboard.press("n")
+    page.keyboard.press(key)
     page.clock.resume()
     read_mention(page)
-    assert entities_stored(server, project) == {first: None, second: None}
+    assert entities_stored(server, project) == {first: "city", second: "city"}
 
 
 def test_keys_do_not_answer_while_searching_or_reading_the_help(server, project, page):
@@ -99,7 +100,7 @@ def test_users_text_stays_text(server, make_project, open_as):
     expect(page.get_by_role("option")).to_contain_text(name)
     expect(page.locator("main").locator("b, i, u, s, img")).to_have_count(0)
 
-    page.get_by_role("option").click()
+    page.get_by_role("option").first.click()
     expect(page.locator("#save-state")).to_have_text("Saved")
     expect(page.locator("#last-answer")).to_contain_text(name)
     mention = exported_labels(server, project)["<s>d"]
@@ -111,7 +112,7 @@ def test_a_mention_without_candidates_is_offered(server, make_project, open_as):
     page = open_as("expert", project, "label")
     read_mention(page)
     expect(page.locator("#no-candidates")).to_be_visible()
-    page.keyboard.press("n")
+    page.keyboard.type("nn")
     expect(page.get_by_role("heading", name="All done")).to_be_visible()
     assert entities_stored(server, project) == {"d": None}
 

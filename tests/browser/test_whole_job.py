@@ -159,7 +159,7 @@ def label_by_keyboard(page):
     page.keyboard.press("s")
 
     mistaken = read_mention(page)
-    page.keyboard.press("n")
+    page.keyboard.type("nn")
     assert read_mention(page) != mistaken
     page.keyboard.press("u")
     assert read_mention(page) == mistaken
@@ -167,7 +167,7 @@ def label_by_keyboard(page):
     given[mistaken] = truth[mistaken]
 
     given[read_mention(page)] = None
-    page.keyboard.press("n")
+    page.keyboard.type("nn")
     given[read_mention(page)] = "rejected"
     page.keyboard.press("x")
 

@@ -8,7 +8,7 @@ from django.views.defaults import server_error
 from annotator.web.urls import project_patterns
 from annotator.web.wording import WORDS
 from modeling.evaluation.metrics import METRICS
-from modeling.settings import COMPLETIONS, MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, STRATEGIES
 
 
 @pytest.fixture
@@ -42,4 +42,4 @@ def test_the_error_page_needs_no_database(rf):
 
 
 def test_every_method_and_metric_has_plain_words():
-    assert set(WORDS) == {*STRATEGIES, *MODELS, *COMPLETIONS, *METRICS}
+    assert set(WORDS) == {*STRATEGIES, *ALL_MODELS, *COMPLETIONS, *DEBIASING, *METRICS}

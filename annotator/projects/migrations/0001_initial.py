@@ -89,6 +89,8 @@ class Migration(migrations.Migration):
                 ("language", models.CharField(default="en", max_length=40)),
                 ("device", models.CharField(default="auto", max_length=40)),
                 ("retrieve", models.BooleanField(default=False)),
+                ("debias", models.CharField(default="cft", max_length=40)),
+                ("preset", models.CharField(default="auto", max_length=40)),
                 ("auto_fine_tune", models.BooleanField(default=True)),
                 ("series", models.PositiveIntegerField(default=0)),
                 ("revision", models.PositiveIntegerField(default=0)),
