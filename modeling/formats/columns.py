@@ -38,7 +38,12 @@ LISTS = ("aliases", "types", "merged_ids")
 
 # Home-made headings, such as "person_id" and "Product name", say it in their last word.
 _LAST_WORDS: dict[Kind, dict[str, str]] = {
-    "kb": {"id": "id|code", "name": "name|label", "description": "description|definition"},
+    "kb": {
+        "id": "id|code",
+        "name": "name|label",
+        "description": "description|definition",
+        "aliases": "synonyms?|alias(es)?",
+    },
     "documents": {"text": "text"},
 }
 _ID_LIKE = re.compile(r"\S*\d\S*")
@@ -60,7 +65,8 @@ def guessed(headings: Sequence[str], kind: Kind) -> Columns:
                 break
     for field, words in _LAST_WORDS[kind].items():
         ending = re.compile(rf"(?:[\W_]|(?<=[a-z])(?=[A-Z]))(?i:{words})\s*$")
-        free = (i for i in _free(columns, len(headings)) if ending.search(headings[i][:200]))
+        short = (i for i in _free(columns, len(headings)) if headings[i].strip().count(" ") < 3)
+        free = (i for i in short if ending.search(headings[i][:200]))
         if field not in columns and (index := next(free, None)) is not None:
             columns[field] = (index,)
     return columns
@@ -89,7 +95,10 @@ def completed(columns: Columns, rows: Sequence[Sequence[str]], kind: Kind, *, he
         take("text", long)
         take("id", [] if headed else [i for i in ids if i == 0 and len(set(cells[i])) == len(rows)])
     else:
-        take("id", ids)
+        # Further right, a column with repeats is a category, and numbers under a heading are a measure.
+        unique = [i for i in ids if len(set(cells[i])) == len(rows)]
+        coded = [i for i in unique if not headed or any(map(str.isalpha, cells[i][0]))]
+        take("id", [i for i in ids if i == 0 or i in coded])
         if "id" in columns:
             take("name", sorted(wordy, key=lambda index: abs(index - columns["id"][0] - 0.1)))
         take("description", [] if headed else long)

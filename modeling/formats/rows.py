@@ -12,6 +12,10 @@ from modeling.formats.source import Draft, DraftMention, Format, Json, Kind, Sou
 from modeling.formats.tables import Row, Table
 
 _MENTION_FIELDS = ("start", "end", "mention", "entity")
+_BARS = re.compile(r"[|\n]")
+_SEMICOLONS = re.compile(
+    r"(?<!&amp)(?<!&lt)(?<!&gt);(?![^()]{0,40}\))|\n"
+)  # Not inside brackets, as in t(9;22).
 
 
 def tabular(
@@ -41,14 +45,18 @@ def _entities(table: Table, source: Source) -> Iterator[tuple[Place, Json]]:
         source.note(f"Columns that were not used: {listed(unused)}.")
     # MedCAT's tables give several names in one cell.
     joined = "name_status" in table.headings
-    lists = {field: table.columns[field] for field in columns.LISTS if field in table.columns}
+    lists = {
+        field: [(index, _splitter(table, index, source)) for index in table.columns[field]]
+        for field in columns.LISTS
+        if field in table.columns
+    }
     for id, rows in _by_id(table, source).items():
         names = [table.cell(cells, "name") for _, cells in rows]
         names = [name.strip() for name in ("|".join(names).split("|") if joined else names) if name.strip()]
         record: Json = {"id": id, "name": names[0] if names else ""}
-        for field, indexes in lists.items():
+        for field, parts in lists.items():
             record[field] = [
-                item for _, cells in rows for i in indexes for item in cells[i].split("|") if item
+                item for _, cells in rows for i, split in parts for item in split(cells[i]) if item
             ]
         record["aliases"] = [name for name in names if name != names[0]] + record.get("aliases", [])
         record["description"] = _agreed(table, rows, "description", source)
@@ -58,6 +66,15 @@ def _entities(table: Table, source: Source) -> Iterator[tuple[Place, Json]]:
             source.fault(rows[0][0], str(error))
         else:
             yield rows[0][0], record
+
+
+def _splitter(table: Table, index: int, source: Source) -> Callable[[str], list[str]]:
+    """Items are separated by line breaks and |, or by semicolons in a column that has no |."""
+    column = "".join(cells[index] for _, cells in table.body if index < len(cells))
+    if "|" in column or not _SEMICOLONS.search(column.replace("\n", "")):
+        return _BARS.split
+    source.note(f"Split {shown(table.title(index))} at semicolons.")
+    return _SEMICOLONS.split
 
 
 def _documents(table: Table, source: Source) -> Iterator[Draft]:

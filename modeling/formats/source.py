@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from modeling.errors import InputError
 from modeling.formats.decoding import decode
 from modeling.formats.faults import Fault, Place
-from modeling.formats.limits import MAX_FAULTS
+from modeling.formats.limits import MAX_FAULTS, MAX_LINES
 from modeling.formats.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -71,6 +71,8 @@ class Source:
     def text(self) -> str:
         if self.head.count("\0") > len(self.head) // 500 + 2:
             raise InputError("this is not text, or it is UTF-16 with no byte-order mark: save it as UTF-8")
+        if max(map(self.data.count, b"\r\n")) > MAX_LINES:
+            raise InputError(f"the file has more lines than the limit, {MAX_LINES:,}")
         return decode(self.data)
 
     def lines(self) -> Iterator[tuple[int, str]]:

@@ -22,6 +22,8 @@ SAVED_AS = {
     "trailing delimiters": KB.replace("\n", ",,\n"),
     "short rows": KB.replace(",,,,", ""),
     "joined to itself": KB + KB,
+    "semicolons between aliases": KB.replace("|", "; "),
+    "line breaks between aliases": KB.replace("Vesontio|B", '"Vesontio\r\nB"'),
     "a row for each alias": KB.replace("Vesontio|B", "Vesontio") + "007,,,B,city,\n",
     "a row for each name": KB.replace("Vesontio|B", "") + "007,Vesontio\n007,B,A city\n",
     "a column for each alias": KB.replace("aliases", "Alias 1,Alias 2").replace("|", ","),
@@ -50,6 +52,8 @@ def test_popularity_is_read_in_either_convention(saved, cell, number):
     ("content", "message"),
     [
         ("France,Paris\n", 'line 1: found no column for "id", "name"'),
+        ("name,population\nParis,2100\n", 'line 1: found no column for "id"'),
+        ("name,shelf\nnut,A1\nbolt,A1\n", 'line 1: found no column for "id"'),
         ("id,name,Name\n", "line 1: two columns are headed"),
         ("id,name\n1,Paris, Texas\n", "line 2: the row has 3 cells"),
         ('id,name\n1,"a\nb"\n2,"Paris\n3,Rome\n', "line 4: a quoted cell is not closed"),
@@ -160,6 +164,16 @@ def test_a_preview_can_be_corrected_and_given_back(saved):
 def test_a_mistaken_option_is_named(saved, options, message):
     with pytest.raises(InputError, match=message):
         read_kb(saved("kb.csv", KB), options=ReadOptions.from_json(options))
+
+
+def test_a_semicolon_that_is_part_of_an_alias_stays(saved):
+    [entity] = read_kb(saved("kb.csv", "id,name,aliases\n1,x,t(9;22); A &amp; B"))
+    assert entity.aliases == ("t(9;22)", "A &amp; B")
+
+
+def test_a_sentence_is_not_taken_for_a_heading(saved):
+    documents = read_documents(saved("d.tsv", "d1\tThis is the first text\nd2\tAnd this is the other one\n"))
+    assert [document.id for document in documents] == ["d1", "d2"]
 
 
 def test_one_column_of_a_table_is_enough_for_documents(saved):

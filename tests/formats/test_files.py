@@ -12,7 +12,7 @@ from modeling.formats import (
     read_documents,
     read_kb,
 )
-from modeling.formats.limits import MAX_FAULTS, MAX_FILE_BYTES
+from modeling.formats.limits import MAX_FAULTS, MAX_FILE_BYTES, MAX_LINES
 from modeling.records import Document
 from tests.formats.samples import pdf, word, workbook, zipped
 
@@ -129,6 +129,12 @@ def test_the_limit_holds_for_what_a_pdfs_pages_unpack_to(saved, monkeypatch):
     monkeypatch.setattr("modeling.formats.readers.pdf.MAX_PDF_CONTENT_BYTES", 1000)
     with pytest.raises(InputError, match="pages unpack to more than the limit"):
         read_documents(saved("d.pdf", pdf("a" * 600, "a" * 600)))
+
+
+@pytest.mark.parametrize(("filler", "what"), [(b"\n", "lines"), (b",,", "cells")])
+def test_a_table_of_nothing_but_separators_is_refused(saved, filler, what):
+    with pytest.raises(InputError, match=f"more {what} than the limit"):
+        read_kb(saved("kb.csv", b"id,name\n" + filler * MAX_LINES))
 
 
 def test_a_small_workbook_that_would_fill_the_memory_is_refused(saved):

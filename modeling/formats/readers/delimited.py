@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from modeling.errors import InputError
 from modeling.formats.columns import guessed
 from modeling.formats.faults import LineError
-from modeling.formats.limits import MAX_FILE_BYTES
+from modeling.formats.limits import MAX_CELLS, MAX_FILE_BYTES
 from modeling.formats.rows import tabular
 from modeling.formats.source import Kind, Source
 from modeling.formats.tables import TOP_LINES, Row, Table, header_in, table_of, usual_width
@@ -35,6 +36,8 @@ def _table(source: Source, kind: Kind) -> Table:
     else:
         delimiter = max(tops, key=lambda d: _evenness(tops[d]))
         delimiter = delimiter if _evenness(tops[delimiter]) else _usual(source)
+    if source.text.count(delimiter) > MAX_CELLS:
+        raise InputError(f"the table has more cells than the limit, {MAX_CELLS:,}")
     header = named.get(delimiter) if options.header is None else options.header
     rows = _split(lines, max((header or 0) - 1, 0), delimiter, headed=bool(header))
     return replace(table_of(rows, header, kind, options), delimiter=delimiter)
