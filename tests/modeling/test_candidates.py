@@ -110,7 +110,7 @@ def test_one_entity_is_a_knowledge_base(predict, name, warm):
 
 def test_a_code_that_is_an_id_finds_its_entity(predict):
     entities = [*ENTITIES, *CROWD, Entity("E11.9", "Type 2 diabetes"), Entity("E10.9", "Type 1 diabetes")]
-    (prediction,) = predict(document("d", "Discharged with [E10.9]."), entities=entities)
+    prediction = predict(document("d", "Discharged with [E10.9]."), entities=entities)
     assert prediction.candidates[0].id == "E10.9"
 
 
