@@ -68,4 +68,5 @@ class TokenModel:
         for found in self._pipeline(text) if bounds else ():
             first, last = bisect_right(ends, found["start"]), bisect_left(starts, found["end"]) - 1
             if found["entity_group"] in self._types and first <= last:
-                yield starts[first], ends[last]
+                # A mark tagged as the name's end stays, as in "U.S." and "C++".
+                yield starts[first], max(ends[last], found["end"])

@@ -137,6 +137,7 @@ def test_a_token_model_adds_whole_words_all_through_a_long_text(tmp_path):
     assert found(text, model=model) == ["Ada", "Tbilisian", "Paris"] * 100
     assert found(text, model=model, model_types=("LOC",), aliases=False) == ["Tbilisian"] * 100
     assert found("Ada left Tbilisi", model=model, rejected=("Ada",)) == ["Tbilisi"]
+    assert found("In Ada++, 1 and +", model=model) == ["Ada++"]
     assert found(" ", model=model) == []
 
 

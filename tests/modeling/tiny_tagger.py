@@ -3,13 +3,13 @@
 import torch
 from transformers import BertConfig, BertForTokenClassification, BertTokenizer
 
-PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "Ada", "Tbilisi", "##an"]
-LABELS = ["O", "B-PER", "B-LOC"]
-TAGS = {"Ada": "B-PER", "Tbilisi": "B-LOC"}
+PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "Ada", "Tbilisi", "##an", "+"]
+LABELS = ["O", "B-PER", "B-LOC", "I-PER"]
+TAGS = {"Ada": "B-PER", "Tbilisi": "B-LOC", "+": "I-PER"}
 
 
 def tiny_token_model(folder):
-    """Tags "Ada" and "Tbilisi", and reads 64 tokens at a time."""
+    """Tags "Ada", with any plus signs after it, and "Tbilisi", and reads 64 tokens at a time."""
     vocabulary = {piece: number for number, piece in enumerate(PIECES)}
     BertTokenizer(vocabulary, do_lower_case=False, model_max_length=64).save_pretrained(folder)
     config = BertConfig(
