@@ -22,6 +22,7 @@ from modeling.sparse import hashed
 from modeling.text import fold
 
 RETRIEVED_CANDIDATES = 40
+COHERENCE_ROUNDS = 2
 
 Vectorizer = Callable[[Sequence[Document], list[str]], list[Floats]]
 
@@ -87,10 +88,15 @@ class Featurizer:
         given = np.bincount(pairs.rows, ~np.isnan(priors), len(views))
         order = np.lexsort((ranks, pairs.rows))
         kept = order[(ranks < given[pairs.rows] + RETRIEVED_CANDIDATES)[order]]
-        pairs, beliefs = pairs.keep(kept), list_softmax(scores, pairs.offsets)[kept]
+        pairs, scores = pairs.keep(kept), scores[kept]
 
-        company = company_of(self.kb, self.comparison.centred_profiles, views, around, pairs, beliefs)
-        return Examples(views, around, company, pairs.having(self.comparison.coherence(company, pairs)))
+        # In the second round a mention's neighbours have themselves been judged by their company.
+        for _ in range(COHERENCE_ROUNDS):
+            beliefs = list_softmax(scores, pairs.offsets)
+            company = company_of(self.kb, self.comparison.centred_profiles, views, around, pairs, beliefs)
+            pairs = pairs.having(self.comparison.coherence(company, pairs))
+            scores = self.weights.scores(pairs.features, around.kind[pairs.rows])
+        return Examples(views, around, company, pairs)
 
     def extended(self, examples: Examples, rows: Ints, entities: Ints) -> Pairs:
         """The examples' pairs, joined by mention `rows[k]` with `entities[k]` where it lacks that one."""
