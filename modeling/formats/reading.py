@@ -1,6 +1,8 @@
 """Hands each file to its format, checks the records, and refuses the whole if any has a fault."""
 
+import gc
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -118,6 +120,18 @@ def load_documents(
     return replace(reading, records=raw)
 
 
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Records hold no cycles, and looking for some again and again took a third of a large file's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_rare_collections()
 def _load(
     path: Path,
     name: str,
