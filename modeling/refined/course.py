@@ -54,11 +54,11 @@ class Course:
         questions, ranking = ask(fold)
         judge = Judge(questions, answer_matrix([labels[span] for span in fold], corpus.kb), ranking)
         labelled = from_labels(ask(taught)[0], answer_matrix([labels[span] for span in taught], corpus.kb))
-        unlabelled = ask(pool)[0]
+        unlabelled, opinion = ask(pool)
         shortlists = np.vstack([labelled.shortlists, unlabelled.shortlists])
         warm_up = [
-            from_kb(corpus.kb, shortlists, preset.warm_up, seed),
-            from_pool(unlabelled, preset.warm_up, seed),
+            from_kb(corpus.kb, shortlists, preset.from_kb, seed),
+            from_pool(unlabelled, opinion, preset.from_pool, seed),
         ]
         parts = [Lessons.stack(warm_up), labelled, from_labels(judge.questions, judge.answers)]
 

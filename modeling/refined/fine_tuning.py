@@ -91,17 +91,47 @@ class FineTuning:
         """
         started = saved = time.monotonic()
         while self.share < 1:
-            stage = self._step()
+            report = self.step()
             now = time.monotonic()
             pausing = now - started >= seconds or self.share == 1
-            if self._folder and (pausing or now - saved >= SECONDS_BETWEEN_CHECKPOINTS):
-                self._save(self._folder)
+            if pausing or now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
+                self.save()
                 saved = time.monotonic()
-            doing = "Warming up" if stage == WARM_UP else "Fine-tuning"
-            progress(f"{doing}, loss {self.history.loss:.2f}", self.share)
+            progress(report, self.share)
             if pausing:
                 break
         return self.share == 1
+
+    def step(self) -> str:
+        """Take the next step, and say in the user's words how training is going."""
+        history, steps = self.history, self.course.steps
+        step = steps[history.step]
+        self.reader.network.train()
+        with _seeded(stable_rank(self._settings.seed, history.step)):
+            history.losses.append(self.optimiser.step(self._loss, step.batch, step.rate))
+        history.step += 1
+        if step.checked:
+            self._judge()
+            if history.epochs_since_best >= PATIENCE or steps[history.step].stage == FOLD:
+                self.reader.network.load_state_dict(self._best, strict=False)
+                history.step = [later.stage for later in steps].index(FOLD)
+        return f"{'Warming up' if step.stage == WARM_UP else 'Fine-tuning'}, loss {history.loss:.2f}"
+
+    def save(self) -> None:
+        """Write a checkpoint, if the run has a folder for one."""
+        if not self._folder:
+            return
+        notes = {
+            "history": asdict(self.history),
+            "verdict": self._verdict and asdict(self._verdict),
+            "at_once": self.optimiser.at_once,
+        }
+        groups: checkpoint.Groups = {
+            "weights": self.optimiser.weights,
+            "moments": self.optimiser.moments(),
+            "best": self._best,
+        }
+        checkpoint.save(self._folder, self._fingerprint, notes, groups)
 
     def linker(self) -> Linker:
         """The result, once training has ended."""
@@ -119,20 +149,6 @@ class FineTuning:
         )
         return Linker(corpus.kb, settings, model, len(self._labels)).as_model(settings.model)
 
-    def _step(self) -> str:
-        history, steps = self.history, self.course.steps
-        step = steps[history.step]
-        self.reader.network.train()
-        with _seeded(stable_rank(self._settings.seed, history.step)):
-            history.losses.append(self.optimiser.step(self._loss, step.batch, step.rate))
-        history.step += 1
-        if step.checked:
-            self._judge()
-            if history.epochs_since_best >= PATIENCE or steps[history.step].stage == FOLD:
-                self.reader.network.load_state_dict(self._best, strict=False)
-                history.step = [later.stage for later in steps].index(FOLD)
-        return step.stage
-
     def _loss(self, chunks: Sequence[Chunk]) -> Tensor:
         featurizer, lessons = self._corpus.featurizer, self.course.lessons
         return losses(self.reader, featurizer, lessons, chunks, self._settings.debias).total
@@ -149,19 +165,6 @@ class FineTuning:
         if self.history.epochs_since_best == 0:
             self._verdict = verdict
             self._best = {name: v.detach().to("cpu", copy=True) for name, v in self.optimiser.weights.items()}
-
-    def _save(self, folder: Path) -> None:
-        notes = {
-            "history": asdict(self.history),
-            "verdict": self._verdict and asdict(self._verdict),
-            "at_once": self.optimiser.at_once,
-        }
-        groups: checkpoint.Groups = {
-            "weights": self.optimiser.weights,
-            "moments": self.optimiser.moments(),
-            "best": self._best,
-        }
-        checkpoint.save(folder, self._fingerprint, notes, groups)
 
     def _resume(self, folder: Path) -> None:
         if not (found := checkpoint.load(folder, self._fingerprint)):

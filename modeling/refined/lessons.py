@@ -9,16 +9,16 @@ from modeling.arrays import Bools, Floats, Ints
 from modeling.features.tables import Table, objects
 from modeling.hashing import stable_rank
 from modeling.kb import KnowledgeBase
+from modeling.ranking import Ranking
 from modeling.records import Document, Mention
 from modeling.refined.chunks import described
 from modeling.refined.questions import PADDING, PRIORS, Questions
 from modeling.sparse import Sparse
 from modeling.tensor.parameters import targets_of
 
-UNAMBIGUOUS = 0.95
-NAME_SIMILARITY = 0.9
+UNAMBIGUOUS = 0.85
 # Without a limit, the warm-up would teach the very shortcut that training is meant to avoid.
-MOST_PER_ENTITY = 2
+MOST_PER_ENTITY = 20
 RIVALS = 3
 FEWEST_FOR_A_FOLD = 20
 FOLD_SHARE = 0.2
@@ -30,7 +30,7 @@ PASSAGE_CHARACTERS = 400
 class Lessons(Table):
     """A row for each mention. `targets` is (mentions, width + 1), and its last column is NIL.
 
-    Only `labelled` rows teach the combining layer: the others were chosen for their priors.
+    Only `labelled` rows teach the combining layer: the others were chosen for being easy.
     """
 
     places: np.ndarray
@@ -49,18 +49,17 @@ def from_labels(questions: Questions, answers: Sparse) -> Lessons:
     return _lessons(questions, right, labelled=True)
 
 
-def from_pool(questions: Questions, most: int, seed: int) -> Lessons:
-    """Mentions that spell a name of a candidate, and whose prior leaves no doubt that it is meant."""
-    log_priors, similarities = questions.priors.T
-    right = questions.table((log_priors >= np.log(UNAMBIGUOUS)) & (similarities >= NAME_SIMILARITY))
-    lessons, rows = _lessons(questions, right, labelled=False), []
+def from_pool(questions: Questions, ranking: Ranking, most: int, seed: int) -> Lessons:
+    """Mentions about which `ranking` has no doubt. Their entities take turns, so the rare ones all count."""
+    right = questions.table(ranking.probabilities >= UNAMBIGUOUS)
+    lessons, turns = _lessons(questions, right, labelled=False), []
     counts: Counter[int] = Counter()
     for row, column in np.random.default_rng(seed).permutation(np.argwhere(right)):
         entity = lessons.shortlists[row, column]
         counts[entity] += 1
         if counts[entity] <= MOST_PER_ENTITY:
-            rows.append(row)
-    return lessons[np.array(rows[:most], np.int64)]
+            turns.append((counts[entity], len(turns), row))
+    return lessons[np.array([row for *_, row in sorted(turns)[:most]], np.int64)]
 
 
 def from_kb(kb: KnowledgeBase, shortlists: Ints, most: int, seed: int) -> Lessons:

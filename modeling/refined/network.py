@@ -15,14 +15,14 @@ from modeling.refined.presets import Preset
 from modeling.refined.questions import PADDING
 
 # Vectors have length one, and their dot product is multiplied by this.
-SHARPNESS = 20.0
+SHARPNESS = 12.0
 # The dot product at which a candidate's description is as likely as NIL.
 NIL_SIMILARITY = 0.1
 IMPOSSIBLE = -1e4
 LEAST_LOG_PROBABILITY = -12.0
 # For the description's log probability, the typing score, and each of `PRIORS`; then the bias.
-STARTING_COMBINATION = (0.5, 0.5, 0.7, 0.0)
-STARTING_BIAS = 4.0
+STARTING_COMBINATION = (0.75, 0.5, 0.5, 0.0)
+STARTING_BIAS = 4.5
 
 
 class Network(nn.Module):

@@ -12,7 +12,7 @@ class Preset:
     """Lengths are in tokens. `margin` is the context kept on each side of a chunk's mentions.
 
     `batch` counts chunks, `dimensions` is 0 for the encoder's own size, and `mu` weighs the masked pass.
-    `warm_up` is the most examples taken from the KB, and again from the pool.
+    `from_kb` and `from_pool` are the most examples that the warm-up takes from each.
     """
 
     encoder: str
@@ -24,8 +24,9 @@ class Preset:
     dimensions: int = 0
     candidates: int = 10
     batch: int = 12
-    epochs: int = 4
-    warm_up: int = 48
+    epochs: int = 3
+    from_kb: int = 48
+    from_pool: int = 500
     learning_rate: float = 1e-4
     dropout: float = 0.0
     mu: float = 0.1
@@ -45,7 +46,8 @@ def preset_of(settings: Settings, *, gpu: bool) -> Preset:
         candidates=30,
         batch=56,
         epochs=20,
-        warm_up=4000,
+        from_kb=4000,
+        from_pool=2000,
         learning_rate=3e-5,
         dropout=0.05,
     )

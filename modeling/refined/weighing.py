@@ -17,8 +17,8 @@ from modeling.tensor.likelihood import Likelihood
 from modeling.tensor.parameters import targets_of
 
 # How far the fold may move the weights: prior variances, in the order of the weights.
-COMBINATION_VARIANCES = (0.25, 1.0, 0.25, 1.0, 4.0)
-ENTITY_VARIANCES = (0.04, 0.04, 0.25)
+COMBINATION_VARIANCES = (0.04, 0.5, 0.04, 1.0, 4.0)
+ENTITY_VARIANCES = (0.03, 0.03, 0.25)
 NIL_VARIANCES = (0.04, 0.04)
 TINY = 1e-6
 
@@ -47,7 +47,7 @@ class Mixture:
     `nil` weighs the two models' log odds of NIL apart from those, so that it cannot disturb the ranking.
     """
 
-    entities: tuple[float, ...] = (0.8, 0.3, 0.2)
+    entities: tuple[float, ...] = (0.65, 0.45, 0.2)
     nil: tuple[float, ...] = (0.85, 0.15)
 
     def fitted(self, tensor: Ranking, refined: Ranking, scores: Floats, answers: Sparse) -> "Mixture":

@@ -18,7 +18,6 @@ TAUGHT = LABELLED + [
 POOL = [
     document("visit", "The [physician] left [Zürich]."),
     *(document(f"sure-{time}", f"They flew to the [US] {time}.", (Candidate("usa"),)) for time in _TIMES),
-    document("unsure", "Ask the [man].", (Candidate("doctor"),)),
     document("sky", "The telescope showed [Mercury] in its orbit."),
     document("lab", "Liquid [mercury] is poisonous."),
     document("zoo", "The [jaguar] growled at its cubs."),

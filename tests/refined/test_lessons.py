@@ -1,10 +1,11 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 
+from modeling.features.examples import Pairs
+from modeling.ranking import Ranking
 from modeling.records import labels_of
-from modeling.refined.lessons import early_stopping_fold
+from modeling.refined.lessons import early_stopping_fold, from_pool
+from modeling.refined.questions import Questions
 from modeling.refined.schedule import FOLD, LABELS, MOST_STEPS, WARM_UP, schedule
 from tests.refined.sample import POOL, TAUGHT
 
@@ -35,14 +36,21 @@ def test_each_lesson_teaches_its_own_label_with_nil_and_several_entities(finishe
     assert lessons == {span: set(label.entities) for span, label in labels_of(TAUGHT).items()}
 
 
-def test_the_warm_up_takes_the_kb_and_a_few_unambiguous_mentions_of_each_entity(finished, corpus):
+def test_the_warm_up_takes_the_kb_and_the_pool(finished, corpus):
     lessons, pool = taught(finished, corpus, WARM_UP), {source.id for source in POOL}
-    from_pool = Counter(place[0].split("-")[0] for place in lessons if place[0] in pool)
     from_kb = {place[0]: right for place, right in lessons.items() if place[0] not in pool}
 
-    assert (from_pool["sure"], from_pool["unsure"]) == (2, 0)
+    assert lessons[POOL[1].spans[0]] == {"usa"}
     assert from_kb.keys() >= {"planet", "metal", "cat", "car"}
     assert all(right == {entity} for entity, right in from_kb.items())
+
+
+def test_the_pools_unambiguous_mentions_take_turns_by_entity():
+    entities, sureness = np.array([7, 7, 7, 7, 8, 9]), np.array([0.99, 0.99, 0.99, 0.99, 0.9, 0.5])
+    pairs = Pairs(np.arange(7), entities, {})
+    questions = Questions([None] * 6, pairs, np.zeros((6, 2)), np.zeros(6, int), width=1)
+    lessons = from_pool(questions, Ranking(pairs, sureness, 1 - sureness), most=3, seed=0)
+    assert sorted(lessons.shortlists[:, 0]) == [7, 7, 8]
 
 
 def test_a_fold_keeps_documents_whole():
