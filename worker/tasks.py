@@ -16,6 +16,7 @@ from worker.app import app
 HANDLERS: dict[str, str] = {
     Kind.IMPORT_KB: "worker.imports.import_kb",
     Kind.IMPORT_DOCUMENTS: "worker.imports.import_documents",
+    Kind.PREVIEW: "worker.previews.preview",
     Kind.SELECT: "worker.selection.select_mentions",
     Kind.ENCODE: "worker.encoding.encode",
     Kind.TRAIN: "worker.training.train_version",

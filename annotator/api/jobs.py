@@ -1,26 +1,20 @@
-"""Jobs, and the uploads and exports that start them."""
+"""Jobs: their state, their files, and stopping or repeating them."""
 
-from typing import Any, get_args
+from typing import Any
 
-from django.conf import settings
 from django.http import FileResponse, Http404
 from django.urls import reverse
 from django.utils.text import slugify
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import admin_job, admin_project
-from annotator.api.errors import TooLarge
-from annotator.corpus import services as corpus
 from annotator.jobs import services
 from annotator.jobs.models import Job, Kind
-from annotator.training.services import start_export
-from modeling.records import Role
 
 LISTED_JOBS = 500
 
@@ -62,7 +56,7 @@ class StartedSerializer(serializers.Serializer):
     job = serializers.IntegerField()
 
 
-def _started(job: Job) -> Response:
+def started(job: Job) -> Response:
     return Response({"job": job.pk}, status=202)
 
 
@@ -121,59 +115,3 @@ class DownloadView(APIView):
             raise Http404("This job has no file to download.")
         name = f"{slugify(str(job.project))[:60] or 'project'}-{path.name}"
         return FileResponse(path.open("rb"), as_attachment=True, filename=name)
-
-
-class UploadSerializer(serializers.Serializer):
-    file = serializers.FileField(allow_empty_file=True)
-
-
-class DocumentsUploadSerializer(UploadSerializer):
-    role = serializers.ChoiceField(get_args(Role), required=False, help_text="For documents that state none.")
-
-
-class UploadView(APIView):
-    parser_classes = [MultiPartParser]
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # Before authentication, whose CSRF check reads the body.
-        if int(request.META.get("CONTENT_LENGTH") or 0) > settings.MAX_UPLOAD_BYTES:
-            raise TooLarge(f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB.")
-        super().initial(request, *args, **kwargs)
-
-
-class KnowledgeBaseView(UploadView):
-    @extend_schema(request=UploadSerializer, responses={202: StartedSerializer})
-    def post(self, request: Request, project_id: int) -> Response:
-        """Imports the knowledge base, or replaces it if every id in use still exists."""
-        project = admin_project(request, project_id)
-        body = UploadSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        file = body.validated_data["file"]
-        return _started(services.enqueue_import(Kind.IMPORT_KB, project, file, name=file.name))
-
-
-class DocumentsView(UploadView):
-    @extend_schema(request=DocumentsUploadSerializer, responses={202: StartedSerializer})
-    def post(self, request: Request, project_id: int) -> Response:
-        """Adds documents. A project's imports run in the order in which they were posted."""
-        project = admin_project(request, project_id)
-        body = DocumentsUploadSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return _started(
-            corpus.start_import(project, name=body.validated_data["file"].name, **body.validated_data)
-        )
-
-
-class ExportSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(["linker", "labels"])
-    include_encoder = serializers.BooleanField(default=True)
-
-
-class ExportsView(APIView):
-    @extend_schema(request=ExportSerializer, responses={202: StartedSerializer})
-    def post(self, request: Request, project_id: int) -> Response:
-        """The finished job has a `download` address. A linker is first trained on every answer so far."""
-        project = admin_project(request, project_id)
-        body = ExportSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return _started(start_export(project, **body.validated_data))

@@ -1,7 +1,18 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from annotator.api import answers, entities, jobs, labeling, members, projects, review, training_urls
+from annotator.api import (
+    answers,
+    entities,
+    export_urls,
+    import_urls,
+    jobs,
+    labeling,
+    members,
+    projects,
+    review,
+    training_urls,
+)
 
 app_name = "api"
 
@@ -16,9 +27,8 @@ project_patterns = [
     path("invitations/<int:invitation_id>/", members.InvitationView.as_view()),
     path("effort/", members.EffortView.as_view()),
     path("kb/download/", entities.KnowledgeBaseFileView.as_view(), name="kb-download"),
-    path("kb/", jobs.KnowledgeBaseView.as_view()),
-    path("documents/", jobs.DocumentsView.as_view()),
-    path("exports/", jobs.ExportsView.as_view(), name="exports"),
+    *import_urls.project_patterns,
+    *export_urls.project_patterns,
     path("jobs/", jobs.JobsView.as_view()),
     path("next/", labeling.NextView.as_view(), name="next"),
     path("undo/", labeling.UndoView.as_view()),
@@ -41,6 +51,7 @@ urlpatterns = [
     path("assignments/<int:assignment_id>/", labeling.AssignmentView.as_view()),
     path("assignments/<int:assignment_id>/document/", labeling.DocumentView.as_view()),
     path("assignments/<int:assignment_id>/mentions/", labeling.MentionsView.as_view()),
+    *export_urls.site_patterns,
     path("join/", members.JoinView.as_view()),
     path("jobs/<int:job_id>/", jobs.JobView.as_view()),
     path("jobs/<int:job_id>/retry/", jobs.RetryView.as_view()),
