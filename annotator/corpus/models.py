@@ -1,7 +1,11 @@
+import uuid
+from pathlib import Path
+
 from django.db import models
 
 from annotator.jobs.models import Draft
 from annotator.projects.fields import ExactJSONField
+from annotator.projects.models import Project
 
 
 class Upload(Draft):
@@ -33,3 +37,36 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Detection(models.Model):
+    """The admin's choices for finding mentions in raw text. A project without a row has the defaults."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    # Some fields of a `DetectionSettings`, and nothing that labels teach.
+    choices = ExactJSONField()
+
+    def __str__(self) -> str:
+        return f"detection in {self.project}"
+
+
+class StagedFile(models.Model):
+    """A file that waits while an admin previews it and chooses how it is to be read."""
+
+    class Content(models.TextChoices):
+        KB = "kb"
+        DOCUMENTS = "documents"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    key = models.UUIDField(default=uuid.uuid4)
+    content = models.CharField(max_length=10, choices=Content)
+    name = models.TextField()
+    size = models.PositiveBigIntegerField()
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> Path:
+        return self.project.folder / "staged" / self.key.hex

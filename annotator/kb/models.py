@@ -26,6 +26,8 @@ class KnowledgeBase(Draft):
     size = models.PositiveIntegerField()
     # The records, by id, of entities that the file marks "proposed". Publishing makes them proposals.
     proposed = ExactJSONField(default=dict)
+    # The entity's id for each former id that the file names.
+    merged = ExactJSONField(default=dict)
 
     class Meta:
         constraints = [
@@ -81,3 +83,31 @@ class Proposal(models.Model):
     @property
     def entity(self) -> records.Entity:
         return replace(entity_of(self.key, self.record), proposed=self.state != self.State.ACCEPTED)
+
+
+class FormerEntity(models.Model):
+    """An id that the project uses and its knowledge base no longer has. Labels keep it, and are followed."""
+
+    class Fate(models.TextChoices):
+        MERGED = "merged", "The knowledge base names its successor"
+        REMOVED = "removed", "Its labels wait for an admin"
+        REPLACED = "replaced", "An admin named its successor"
+        NIL = "nil", "An admin said that it has none"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="former_entities", db_index=False)
+    key = models.TextField()
+    name = ExactJSONField()
+    fate = models.CharField(max_length=10, choices=Fate)
+    # An uploaded entity or an accepted proposal, and never another former one.
+    successor = models.TextField(default="")
+    # False if only candidates name it.
+    labelled = models.BooleanField()
+    # [document, start, end] of the uploaded labels that name it.
+    imported = ExactJSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_former_entity_per_id")]
+        indexes = [models.Index(fields=["project", "labelled"])]
+
+    def __str__(self) -> str:
+        return self.key

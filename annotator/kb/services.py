@@ -18,7 +18,7 @@ PARTLY_MATCHING_PROPOSALS = 3
 
 
 def current(project: Project) -> KnowledgeBase | None:
-    return project.knowledgebase_set.filter(ready=True).defer("proposed").first()
+    return project.knowledgebase_set.filter(ready=True).defer("proposed", "merged").first()
 
 
 def write_draft(lease: Lease, entities: Sequence[records.Entity]) -> KnowledgeBase:
