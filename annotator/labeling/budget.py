@@ -57,11 +57,14 @@ def charge(project: Project, assignment: Assignment) -> None:
     project.spent += 1
     project.revision += 1
     project.save(update_fields=["spent", "revision"])
-    if project.spent % project.retrain_every == 0 or project.spent == project.budget:
+    is_last = project.spent == project.budget or share_is_spent(project, assignment.expert_id)
+    if is_last or project.spent % project.retrain_every == 0:
         request_training(project)
 
 
 def charge_late_answers(project: Project) -> None:
+    if project.spent >= project.budget:
+        return
     for assignment in project.assignments.filter(state=Assignment.State.ANSWERED, charged=False).order_by(
         "answer"
     ):

@@ -35,7 +35,7 @@ def update_project(project: Project, **changes: Any) -> None:
         if "second_opinion_share" in changed:
             picks.choose_second_opinions(project)
         budget.charge_late_answers(project)
-        if "budget" in changed:
+        if changed & {"budget", "paused", "archived"}:
             budget.request_training(project)
 
 

@@ -11,11 +11,11 @@ const termsOf = ({ description, types }) => new Set([...pieces(description.toLow
 
 export const answerInWords = ({ kind, entities }) => KINDS[kind] ?? entities.map(({ name }) => name).join(" + ");
 
-/** Among `others`, an entity's namesakes decide what stands out: the words and types that none of them has. */
-export function describeEntity(entity, others = []) {
+/** In a list, the first entity's namesakes have the words and types that no other of them has stand out. */
+export function describeEntity(entity, list = []) {
   const { id, name, alias, description, types, proposed } = entity;
-  const namesakes = others.filter((other) => other !== entity && plainName(other) === plainName(entity));
-  const shared = namesakes.map(termsOf);
+  const namesakes = list.filter((other) => plainName(other) === plainName(list[0]));
+  const shared = namesakes.includes(entity) ? namesakes.filter((other) => other !== entity).map(termsOf) : [];
   const tells = (term) => shared.length > 0 && !shared.some((terms) => terms.has(term));
   const words = pieces(description).map((piece, index) =>
     index % 2 && tells(piece.toLowerCase()) ? element("span", { className: "telling" }, piece) : piece,

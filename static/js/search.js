@@ -68,7 +68,7 @@ export class Search {
     try {
       entities = await findEntities(typed);
       note = entities.length
-        ? "↓ and ↑ to move, Enter to choose, Esc to go back."
+        ? "↓ ↑ to move, Enter to choose, Esc to go back. Add words of a description to narrow it."
         : "Nothing found. Try other words, or press Esc to go back.";
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

@@ -43,10 +43,18 @@ def key_for(page, entity):
     )
 
 
+def _export(server, project):
+    started = server.api.post(f"projects/{project}/exports/", json={"kind": "labels"}).json()
+    return server.api.get(server.wait_for_job(started["job"])["download"]).content
+
+
+def exported_documents(server, project):
+    return [json.loads(line) for line in _export(server, project).splitlines()]
+
+
 def exported_labels(server, project):
     """The labelled mentions of each document that has any, as the app exports them."""
-    started = server.api.post(f"projects/{project}/exports/", json={"kind": "labels"}).json()
-    return labelled_mentions(server.api.get(server.wait_for_job(started["job"])["download"]).content)
+    return labelled_mentions(_export(server, project))
 
 
 def labelled_mentions(lines):

@@ -6,7 +6,7 @@ import { answerInWords, withDigit } from "../entity.js";
 import { passageNodes } from "../passage.js";
 import { attempt } from "../problems.js";
 
-const MARGIN = 45;
+const MARGIN = 34;
 const [list, note, older] = ["history-list", "history-note", "older"].map(byId);
 
 export function openHistory(correct) {
@@ -42,6 +42,7 @@ function row(answer, correct) {
         { className: "heading" },
         element("strong", { dir: "auto" }, answerInWords(answer)),
         answer.flagged && element("span", { className: "badge running" }, "flagged"),
+        element("span", { className: "alias gist", dir: "auto" }, answer.entities[0]?.description),
         element("code", { dir: "auto" }, answer.entities.map(({ id }) => id).join(" + ")),
       ),
     ),

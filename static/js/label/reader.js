@@ -3,6 +3,7 @@
 import { api } from "../api.js";
 import { byId } from "../dom.js";
 import { attempt } from "../problems.js";
+import { Sheet } from "./sheet.js";
 import { Text } from "./text.js";
 
 const LONGEST_MENTION = 1000;
@@ -10,7 +11,7 @@ const TITLES = { read: "The whole document", correct: "Correct the span", add: "
 const ACTIONS = { correct: "Use this span", add: "Label this mention" };
 
 const dialog = byId("reader");
-const sheet = byId("sheet");
+const sheet = new Sheet(byId("sheet"));
 let text, mentions, own, chosen, purpose, finish;
 
 export async function fetchDocument(assignment) {
@@ -21,16 +22,14 @@ export async function fetchDocument(assignment) {
 /** `use` holds what to do with a span, for the purposes "correct" and "add". It may throw an ApiError. */
 export async function openReader(assignment, current, selected, wanted, use) {
   [text, finish] = [null, use];
-  sheet.textContent = "Fetching the document…";
+  sheet.load("Fetching the document…", {});
   setPurpose(wanted);
   dialog.showModal();
   await attempt(byId("reader-note"), async () => {
     ({ text, mentions } = await fetchDocument(assignment));
     own = assignment;
-    sheet.textContent = text.string;
-    paint("known", mentions.map((span) => text.range(span)));
-    paint("current", [text.range(current)]);
-    choose(text.range(selected ?? current), "center");
+    sheet.load(text.string, { known: mentions.map((span) => text.range(span)), current: [text.range(current)] });
+    choose(text.range(selected ?? current));
   });
 }
 
@@ -39,31 +38,17 @@ function setPurpose(wanted) {
   byId("reader-title").textContent = TITLES[purpose];
   byId("use-span-words").textContent = ACTIONS[purpose] ?? "";
   byId("reader-note").replaceChildren();
-  sheet.focus();
+  byId("sheet").focus();
   if (text) choose(chosen);
 }
 
-function paint(name, ranges) {
-  const node = sheet.firstChild;
-  const highlight = new Highlight();
-  for (const [startOffset, endOffset] of ranges)
-    highlight.add(new StaticRange({ startContainer: node, startOffset, endContainer: node, endOffset }));
-  CSS.highlights.set(name, highlight);
-}
-
-function choose(range, block = "nearest") {
+function choose(range) {
   if (!range || range[0] >= range[1]) return;
   chosen = range;
-  paint("chosen", purpose === "read" ? [] : [range]);
-  byId("chosen-words").textContent = text.string.slice(range[0], Math.min(range[1], range[0] + LONGEST_MENTION));
+  sheet.reveal(range[0]);
+  sheet.highlight("chosen", purpose === "read" ? [] : [range]);
+  byId("chosen-words").textContent = text.string.slice(...range).slice(0, LONGEST_MENTION);
   byId("reader-note").replaceChildren();
-
-  const place = new Range();
-  place.setStart(sheet.firstChild, range[0]);
-  place.setEnd(sheet.firstChild, range[1]);
-  const [{ top, bottom }, frame] = [place.getBoundingClientRect(), sheet.getBoundingClientRect()];
-  if (block === "center" || top < frame.top || bottom > frame.bottom)
-    sheet.scrollTop += top - frame.top - frame.height / 2;
 }
 
 const MOVES = {
@@ -92,22 +77,9 @@ byId("by-letter").addEventListener("click", ({ currentTarget: button }) => {
 });
 
 document.addEventListener("selectionchange", () => {
-  const range = dialog.open && text && selectionIn(sheet);
+  const range = dialog.open && text && sheet.selection();
   if (range) choose(range);
 });
-
-/** The UTF-16 range of the text that the mouse has selected in `node`, without white space at its ends. */
-export function selectionIn(node) {
-  const selection = getSelection();
-  if (selection.isCollapsed || !node.contains(selection.anchorNode) || !node.contains(selection.focusNode)) return null;
-  const selected = selection.getRangeAt(0);
-  const lead = new Range();
-  lead.setStart(node, 0);
-  lead.setEnd(selected.startContainer, selected.startOffset);
-  const words = selected.toString();
-  const from = lead.toString().length + words.length - words.trimStart().length;
-  return words.trim() ? [from, from + words.trim().length] : null;
-}
 
 byId("open-find").addEventListener("click", () => byId("find").select());
 byId("find").addEventListener("keydown", (event) => {
@@ -116,8 +88,8 @@ byId("find").addEventListener("keydown", (event) => {
   const wanted = event.target.value.trim();
   const found = wanted && text.find(wanted, chosen[0] + 1);
   if (!found) return byId("reader-note").replaceChildren("The document does not hold these words.");
-  choose(found, "center");
-  sheet.focus();
+  choose(found);
+  byId("sheet").focus();
 });
 
 byId("use-span").addEventListener("click", async () => {
