@@ -19,4 +19,6 @@ export function draw(node, data, render) {
   node.replaceChildren(...render(data));
 }
 
-document.addEventListener("click", ({ target }) => target.closest("[data-closes]")?.closest("dialog").close());
+document.addEventListener("click", ({ target }) =>
+  target.closest("[data-closes]")?.closest("dialog").close(),
+);

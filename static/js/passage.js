@@ -8,9 +8,19 @@ export const codePoints = (text) => [...text].length;
 export function passageNodes({ before, mention, after }, margin = Infinity) {
   const [left, right] = [[...before], [...after]];
   return [
-    left.length > margin ? `…${left.slice(-margin).join("").replace(/^\S{0,20}\s/, "")}` : before,
+    left.length > margin
+      ? `…${left
+          .slice(-margin)
+          .join("")
+          .replace(/^\S{0,20}\s/, "")}`
+      : before,
     element("mark", {}, mention),
-    right.length > margin ? `${right.slice(0, margin).join("").replace(/\s\S{0,20}$/, "")}…` : after,
+    right.length > margin
+      ? `${right
+          .slice(0, margin)
+          .join("")
+          .replace(/\s\S{0,20}$/, "")}…`
+      : after,
   ];
 }
 

@@ -15,10 +15,24 @@ export async function findEntities(text) {
 }
 
 export class Search {
-  #list = element("ul", { id: `results-${++boxes}`, className: "plain results", role: "listbox", ariaLabel: "Search results", tabIndex: -1 });
+  #list = element("ul", {
+    id: `results-${++boxes}`,
+    className: "plain results",
+    role: "listbox",
+    ariaLabel: "Search results",
+    tabIndex: -1,
+  });
   #note = element("p", { className: "small", role: "status" });
   #popup = element("div", { className: "popup", hidden: true }, this.#list, this.#note);
-  #input = element("input", { role: "combobox", ariaLabel: "Search the knowledge base", ariaExpanded: "false", ariaAutoComplete: "list", dir: "auto", autocomplete: "off", spellcheck: false });
+  #input = element("input", {
+    role: "combobox",
+    ariaLabel: "Search the knowledge base",
+    ariaExpanded: "false",
+    ariaAutoComplete: "list",
+    dir: "auto",
+    autocomplete: "off",
+    spellcheck: false,
+  });
   node = element("div", { className: "search" }, this.#input, this.#popup);
   #entities = [];
   #active = -1;

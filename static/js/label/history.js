@@ -20,7 +20,9 @@ function showPage(page, correct) {
   return attempt(note, async () => {
     const { results, more } = await api("GET", `${project}answers/?page=${page}`);
     const first = list.children.length;
-    list.append(...results.map((answer, index) => element("li", {}, withDigit(row(answer, correct), first + index))));
+    list.append(
+      ...results.map((answer, index) => element("li", {}, withDigit(row(answer, correct), first + index))),
+    );
     note.textContent = list.children.length
       ? "Choose one to correct it. That costs nothing."
       : "You have given no answer yet.";

@@ -12,7 +12,9 @@ function keyOf({ key, code, shiftKey }) {
 /** An open dialog has the keyboard to itself. */
 function buttonFor(key) {
   const scope = document.querySelector("dialog[open]") ?? document;
-  return [...scope.querySelectorAll(`button[data-key="${CSS.escape(key)}"]`)].find((button) => button.checkVisibility());
+  return [...scope.querySelectorAll(`button[data-key="${CSS.escape(key)}"]`)].find((button) =>
+    button.checkVisibility(),
+  );
 }
 
 export function listenForKeys() {

@@ -28,7 +28,10 @@ export async function openReader(assignment, current, selected, wanted, use) {
   await attempt(byId("reader-note"), async () => {
     ({ text, mentions } = await fetchDocument(assignment));
     own = assignment;
-    sheet.load(text.string, { known: mentions.map((span) => text.range(span)), current: [text.range(current)] });
+    sheet.load(text.string, {
+      known: mentions.map((span) => text.range(span)),
+      current: [text.range(current)],
+    });
     choose(text.range(selected ?? current));
   });
 }
@@ -96,7 +99,8 @@ byId("use-span").addEventListener("click", async () => {
   if (!text) return;
   const span = text.span(chosen);
   const same = ({ start, end }) => start === span.start && end === span.end;
-  if (span.end - span.start > LONGEST_MENTION) return byId("reader-note").replaceChildren("That is too long for a mention.");
+  if (span.end - span.start > LONGEST_MENTION)
+    return byId("reader-note").replaceChildren("That is too long for a mention.");
   if (mentions.some(same) && !(purpose === "correct" && same(own)))
     return byId("reader-note").replaceChildren("These words are already a mention. Choose others.");
   await attempt(byId("reader-note"), async () => {

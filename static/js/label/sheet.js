@@ -6,7 +6,11 @@ const REACH = 15_000;
 /** The range of the text that the mouse has selected in `node`, without white space at its ends. */
 export function selectionIn(node) {
   const selection = getSelection();
-  if (selection.isCollapsed || ![selection.anchorNode, selection.focusNode].every((end) => node.contains(end))) return null;
+  if (
+    selection.isCollapsed ||
+    ![selection.anchorNode, selection.focusNode].every((end) => node.contains(end))
+  )
+    return null;
   const selected = selection.getRangeAt(0);
   const lead = new Range();
   lead.setStart(node, 0);

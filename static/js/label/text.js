@@ -26,14 +26,15 @@ export class Text {
 
   passage({ start, end }) {
     const last = this.#units.length - 1;
-    const part = (from, to) => this.string.slice(this.#units[Math.max(0, from)], this.#units[Math.min(last, to)]);
+    const part = (from, to) =>
+      this.string.slice(this.#units[Math.max(0, from)], this.#units[Math.min(last, to)]);
     return { before: part(start - MARGIN, start), mention: part(start, end), after: part(end, end + MARGIN) };
   }
 
   /** The range of the first word, or letter, that lies after `at` (`direction` 1) or before it (-1). */
   step(at, direction, byLetter) {
     const segments = byLetter ? this.letters : this.words;
-    for (let found; (found = segments.containing(direction > 0 ? at : at - 1)); ) {
+    for (let found; (found = segments.containing(direction > 0 ? at : at - 1));) {
       const range = [found.index, found.index + found.segment.length];
       if (byLetter ? found.segment.trim() : found.isWordLike) return range;
       at = range[direction > 0 ? 1 : 0];

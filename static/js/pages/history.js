@@ -20,7 +20,10 @@ async function show(page) {
   byId("labels").append(...found.results.map(card));
   byId("total").textContent = count(found.count, "mention");
   byId("no-labels").hidden = found.count > 0 || filters.length > 0;
-  Object.assign(byId("older"), { hidden: !found.more, onclick: () => attempt(byId("problem"), () => show(page + 1)) });
+  Object.assign(byId("older"), {
+    hidden: !found.more,
+    onclick: () => attempt(byId("problem"), () => show(page + 1)),
+  });
 }
 
 form.addEventListener("change", () => attempt(byId("problem"), () => show(1)));

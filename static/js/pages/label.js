@@ -72,7 +72,14 @@ async function answer(kind, entities = []) {
   closeDialog();
   search.close();
   const { assignment, passage, span, flagged, note } = draft;
-  const body = { kind, entities: entities.map(({ id }) => id), start: span.start, end: span.end, flagged, note };
+  const body = {
+    kind,
+    entities: entities.map(({ id }) => id),
+    start: span.start,
+    end: span.end,
+    flagged,
+    note,
+  };
   const summary = `${passage.mention} → ${answerInWords({ kind, entities })}`;
   advance(await deliver({ assignment: assignment.id, body, summary }));
 }
@@ -116,7 +123,8 @@ async function correct(earlier) {
 function selectedSpan() {
   const range = selectionIn(byId("passage"));
   const origin = draft.span.start - codePoints(draft.passage.before);
-  const [start, end] = range?.map((at) => origin + codePoints(byId("passage").textContent.slice(0, at))) ?? [];
+  const [start, end] =
+    range?.map((at) => origin + codePoints(byId("passage").textContent.slice(0, at))) ?? [];
   return range && { start, end };
 }
 
@@ -162,7 +170,8 @@ onClick("unflag", () => amend({ flagged: false, note: "" }));
 
 byId("search-slot").append(search.node);
 byId("open-search").addEventListener("click", () => search.open(draft.passage.mention));
-for (const name of ["keys", "guidelines"]) byId(`open-${name}`).addEventListener("click", () => byId(name).showModal());
+for (const name of ["keys", "guidelines"])
+  byId(`open-${name}`).addEventListener("click", () => byId(name).showModal());
 for (const dialog of document.querySelectorAll("dialog"))
   dialog.addEventListener("close", () => document.querySelector("dialog[open]") || focusPassage());
 listenForKeys();

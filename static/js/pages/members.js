@@ -17,7 +17,11 @@ async function refresh() {
   const work = new Map(efforts.map((effort) => [effort.username, effort]));
   const others = efforts.filter(({ username }) => !members.some((member) => member.username === username));
   const rows = [...members, ...others].map((person) => personRow(person, work.get(person.username)));
-  const nobody = element("tr", {}, element("td", { colSpan: 8, className: "muted" }, "Nobody yet. Invite your first expert."));
+  const nobody = element(
+    "tr",
+    {},
+    element("td", { colSpan: 8, className: "muted" }, "Nobody yet. Invite your first expert."),
+  );
   byId("members").replaceChildren(...(rows.length ? rows : [nobody]));
   byId("invitations").replaceChildren(...invitations.map(invitationRow));
   byId("unused").hidden = invitations.length === 0;
@@ -25,7 +29,9 @@ async function refresh() {
 }
 
 function personRow(person, effort) {
-  const [role, budget, action] = person.role ? controls(person) : [element("span", { className: "muted" }, "Not a member")];
+  const [role, budget, action] = person.role
+    ? controls(person)
+    : [element("span", { className: "muted" }, "Not a member")];
   return element(
     "tr",
     {},
@@ -49,19 +55,30 @@ function controls({ id, username, role, budget }) {
       byId("changed").textContent = `Saved for ${username}`;
     });
   const isMe = String(id) === document.body.dataset.user;
-  const roles = Object.entries(ROLES).map(([value, title]) => element("option", { value, selected: value === role }, title));
+  const roles = Object.entries(ROLES).map(([value, title]) =>
+    element("option", { value, selected: value === role }, title),
+  );
   const question = `Remove ${username} from this project? Their answers are kept.`;
   return [
-    isMe ? ROLES[role] : element("select", { ariaLabel: `Role of ${username}`, onchange: ({ target }) => save({ role: target.value }) }, ...roles),
+    isMe
+      ? ROLES[role]
+      : element(
+          "select",
+          { ariaLabel: `Role of ${username}`, onchange: ({ target }) => save({ role: target.value }) },
+          ...roles,
+        ),
     element("input", {
       type: "number",
       min: 0,
       value: budget ?? "",
       placeholder: "No limit",
       ariaLabel: `Budget of ${username}`,
-      onchange: ({ target }) => target.reportValidity() && save({ budget: target.value ? target.valueAsNumber : null }),
+      onchange: ({ target }) =>
+        target.reportValidity() && save({ budget: target.value ? target.valueAsNumber : null }),
     }),
-    isMe ? element("span", { className: "muted" }, "You") : remover("Remove", username, path, () => confirm(question)),
+    isMe
+      ? element("span", { className: "muted" }, "You")
+      : remover("Remove", username, path, () => confirm(question)),
   ];
 }
 

@@ -8,16 +8,20 @@ import { proposalCard } from "../review/proposal.js";
 function showAgreement({ n, agreed, alpha, low, high }) {
   byId("no-agreement").hidden = n > 0;
   byId("agreement").hidden = n === 0;
-  byId("agreed").textContent = `Experts gave the same answer on ${number(agreed)} of the ${count(n, "mention")} that two of them labelled.`;
+  byId("agreed").textContent =
+    `Experts gave the same answer on ${number(agreed)} of the ${count(n, "mention")} that two of them labelled.`;
   const range = low === null ? "" : ` (95% interval ${low.toFixed(2)} to ${high.toFixed(2)})`;
-  byId("alpha").textContent = alpha === null ? "not defined while all answers are the same" : alpha.toFixed(2) + range;
+  byId("alpha").textContent =
+    alpha === null ? "not defined while all answers are the same" : alpha.toFixed(2) + range;
 }
 
 async function refresh() {
   const [queue, proposals, agreement] = await Promise.all(
     ["reviews", "proposals", "agreement"].map((name) => api("GET", `${project}${name}/`)),
   );
-  const { pending = [], settled = [] } = Object.groupBy(proposals, ({ state }) => (state === "pending" ? state : "settled"));
+  const { pending = [], settled = [] } = Object.groupBy(proposals, ({ state }) =>
+    state === "pending" ? state : "settled",
+  );
   const andFocus = (id) => () => refresh().then(() => byId(id).focus({ preventScroll: true }));
   showAgreement(agreement);
   byId("queue").replaceChildren(...queue.results.map((mention) => caseCard(mention, andFocus("queue"))));

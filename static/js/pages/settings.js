@@ -14,7 +14,9 @@ onSubmit(form, async () => {
 byId("ask-delete").addEventListener("click", () => byId("confirm-delete").showModal());
 for (const button of document.querySelectorAll("[data-set]")) {
   const change = { [button.dataset.set]: button.value === "true" };
-  button.addEventListener("click", () => attempt(byId("problem"), () => api("PATCH", project, change).then(() => location.reload())));
+  button.addEventListener("click", () =>
+    attempt(byId("problem"), () => api("PATCH", project, change).then(() => location.reload())),
+  );
 }
 onSubmit(byId("delete"), async () => {
   await api("DELETE", project);

@@ -13,7 +13,8 @@ const CAUSES = { disagreement: "Disagreement", flag: "Flagged", suspect: "Suspec
 const STAGES = { first: "", second: ", second opinion", decision: ", decision" };
 const ORIGINS = { added: "Marked by an expert.", imported: "Labelled in the uploaded file." };
 
-export const button = (words, onclick, className = "compact") => element("button", { type: "button", className, onclick }, words);
+export const button = (words, onclick, className = "compact") =>
+  element("button", { type: "button", className, onclick }, words);
 export const badge = (words, tone = "") => element("span", { className: `badge ${tone}` }, words);
 
 /** `decided` is called with the mention once its label is set. `provenance` says why it was asked. */
@@ -43,12 +44,23 @@ export function caseCard(mention, decided, { provenance = false } = {}) {
       ),
       element("p", { className: "passage", dir: "auto" }, ...passageNodes(mention.passage, MARGIN)),
       ...mention.reviews.map(({ reason }) => reason && element("p", { className: "notice warning" }, reason)),
-      provenance && element("p", { className: "small" }, ORIGINS[mention.origin] ?? `Why it was asked: ${mention.reason}`),
+      provenance &&
+        element(
+          "p",
+          { className: "small" },
+          ORIGINS[mention.origin] ?? `Why it was asked: ${mention.reason}`,
+        ),
     ),
     element(
       "div",
       { className: "stack" },
-      provenance && element("p", {}, "Label: ", element("strong", { dir: "auto" }, label ? answerInWords(label) : "none yet")),
+      provenance &&
+        element(
+          "p",
+          {},
+          "Label: ",
+          element("strong", { dir: "auto" }, label ? answerInWords(label) : "none yet"),
+        ),
       element(
         "ol",
         { className: "plain events" },
@@ -71,10 +83,19 @@ function eventRow(mention, event, decide) {
     element(
       "div",
       { className: "stack tight" },
-      element("small", {}, ...(by ? [element("bdi", {}, by), `${STAGES[stage]} · ${moment(event.created_at)}`] : ["In the uploaded file"])),
-      ...(entities.length ? entities.map((entity) => describeEntity(entity)) : [element("strong", {}, answerInWords(event))]),
+      element(
+        "small",
+        {},
+        ...(by
+          ? [element("bdi", {}, by), `${STAGES[stage]} · ${moment(event.created_at)}`]
+          : ["In the uploaded file"]),
+      ),
+      ...(entities.length
+        ? entities.map((entity) => describeEntity(entity))
+        : [element("strong", {}, answerInWords(event))]),
       moved && element("small", {}, "Span corrected to “", element("bdi", {}, wordsAt(mention, event)), "”"),
-      (flagged || note) && element("p", { className: "row" }, flagged && badge("flagged", "running"), element("bdi", {}, note)),
+      (flagged || note) &&
+        element("p", { className: "row" }, flagged && badge("flagged", "running"), element("bdi", {}, note)),
     ),
     usable && button("Use this", () => decide(event, event)),
   );
@@ -90,7 +111,11 @@ function otherLabels(mention, decide, title) {
       "div",
       { className: "stack" },
       new Search(choose).node,
-      element("ul", { className: "plain options" }, ...entityRows(mention.candidates, choose, { keyed: false })),
+      element(
+        "ul",
+        { className: "plain options" },
+        ...entityRows(mention.candidates, choose, { keyed: false }),
+      ),
       element(
         "div",
         { className: "row" },

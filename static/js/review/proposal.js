@@ -24,7 +24,9 @@ export function proposalCard(proposal, settled) {
       await api("PUT", `${project}proposals/${id}/`, body);
       await settled();
     });
-  const origin = proposer ? ["Proposed by ", element("bdi", {}, proposer)] : ["Proposed in the uploaded file"];
+  const origin = proposer
+    ? ["Proposed by ", element("bdi", {}, proposer)]
+    : ["Proposed in the uploaded file"];
   return element(
     "article",
     { className: "card case" },
@@ -35,7 +37,12 @@ export function proposalCard(proposal, settled) {
       describeEntity({ ...entity, proposed: false }),
       passage && element("p", { className: "passage", dir: "auto" }, ...passageNodes(passage, MARGIN)),
     ),
-    element("div", { className: "stack" }, ...(state === "pending" ? choices : outcome)(proposal, settle), problem),
+    element(
+      "div",
+      { className: "stack" },
+      ...(state === "pending" ? choices : outcome)(proposal, settle),
+      problem,
+    ),
   );
 }
 
