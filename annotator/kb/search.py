@@ -75,6 +75,14 @@ def _clauses(field: str, text: str, weight: float) -> list[Query]:
     return clauses
 
 
+def _anywhere(word: str) -> Query:
+    """The word or its beginning, in a name or in the description."""
+    fields = [
+        Query.fuzzy_term_query(SCHEMA, field, word, distance=0, prefix=True) for field in ("names", "about")
+    ]
+    return Query.boolean_query([(Occur.Should, query) for query in fields])
+
+
 def _fame(level: int) -> tuple[Occur, Query]:
     famous = Query.term_query(SCHEMA, "fame", str(level), index_option="basic")
     return Occur.Should, Query.const_score_query(famous, FAME_WEIGHT * level)
@@ -98,6 +106,9 @@ def search_index(folder: Path, text: str, limit: int) -> list[str]:
         clauses += _clauses("names", word, 6)
         clauses.append(Query.term_query(SCHEMA, "names", word, index_option="freq"))
         clauses.append(Query.boost_query(Query.term_query(SCHEMA, "about", word, index_option="freq"), 0.5))
+    if len(words) > 1:
+        every_word = Query.boolean_query([(Occur.Must, _anywhere(word)) for word in words])
+        clauses.append(Query.const_score_query(every_word, 15))
     searcher = _open(folder).searcher()
     matching = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
     query = Query.boolean_query([(Occur.Must, matching), *map(_fame, range(1, FAME_LEVELS + 1))])

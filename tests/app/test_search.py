@@ -59,3 +59,10 @@ def test_the_best_known_namesake_comes_first(tmp_path):
 @pytest.mark.parametrize(("text", "alias"), [("il-6", "IL-6"), ("Interleukin-6", None), ("cytokine", None)])
 def test_an_alias_is_shown_when_it_is_what_matched(text, alias):
     assert matching_alias(ENTITIES[1], text) == alias
+
+
+def test_a_word_of_the_description_picks_out_a_namesake(tmp_path):
+    towns = [Entity(state, "Springfield", f"A town in {state}") for state in ("Ohio", "Illinois")]
+    build_index(tmp_path, [*towns, Entity("alton", "Alton, Illinois", "A town in Illinois", popularity=1e4)])
+    for text in "springfield illinois", "springfield illi":
+        assert search_index(tmp_path, text, 5)[0] == "Illinois"

@@ -95,6 +95,7 @@ def test_a_mention_is_found_and_marked_at_the_far_end_of_two_megabytes(label, tm
     assert labels() == [("北京", "bj")]
 
 
+@pytest.mark.slow
 def test_nested_mentions_are_each_shown_with_their_own_span(label):
     spans = [{"start": 0, "end": 13}, {"start": 7, "end": 13}]
     page, labels = label({"id": "d", "text": "breast cancer", "mentions": spans})
@@ -114,6 +115,7 @@ def test_the_nearest_results_come_before_not_in_the_knowledge_base(label):
     assert labels() == [("Pariss", "paris")]
 
 
+@pytest.mark.slow
 def test_an_answer_is_corrected_from_the_history_after_the_ending(label):
     page, labels = label(document("d", "Of [cancer]."))
     choose(page, "breast")
@@ -127,6 +129,7 @@ def test_an_answer_is_corrected_from_the_history_after_the_ending(label):
     expect(page.locator("#budget-text")).to_have_text("1 of 10 answers given")
 
 
+@pytest.mark.slow
 def test_an_admin_settles_a_flag_and_accepts_a_proposal(label, open_as):
     page, labels = label(document("d", "Of lung [cancer]."))
     page.keyboard.type("fWhich <b>organ?\n")
@@ -150,6 +153,7 @@ def test_an_admin_settles_a_flag_and_accepts_a_proposal(label, open_as):
     assert labels() == [("cancer", None)]
 
 
+@pytest.mark.slow
 def test_a_link_leads_through_the_guidelines_to_the_first_mention(make_project, open_as, new_page):
     project = make_project(ENTITIES, [document("d", "To [Paris].")], guidelines="Be **careful**.")
     admin = open_as("admin", project, "members")
