@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from modeling.evaluation.intervals import Estimate, estimate
-from modeling.records import Label
+from modeling.records import Label, Prediction
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +17,11 @@ class Outcome:
     entity: str | None
     best: str | None
     prior_choice: str | None
+
+    @classmethod
+    def of(cls, cluster: str, label: Label, prediction: Prediction, prior_choice: str | None = None) -> Self:
+        best = prediction.candidates[0].id if prediction.candidates else None
+        return cls(cluster, label, prediction.entity, best, prior_choice)
 
     @property
     def in_kb(self) -> bool:

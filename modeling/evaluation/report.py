@@ -43,7 +43,7 @@ def evaluate(linker: Linker, corpus: Corpus, labels: Labels, progress: Progress 
     spans = [span for span, label in labels.items() if not label.rejected]
     predictions = linker.predict(corpus, spans, progress)
     outcomes = [
-        Outcome(span.document, labels[span], p.entity, p.candidates[0].id if p.candidates else None, prior)
+        Outcome.of(span.document, labels[span], p, prior)
         for span, p, prior in zip(spans, predictions, corpus.prior_choices(spans), strict=True)
     ]
     trained_on = linker.model.labelled_strings

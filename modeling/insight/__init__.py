@@ -1,0 +1,1 @@
+"""What an admin wants to know of a linker beyond its accuracy. docs/dashboard.md gives the methods."""
