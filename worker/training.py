@@ -6,7 +6,7 @@ from annotator.jobs.leases import Lease
 from annotator.jobs.models import Kind
 from annotator.jobs.services import enqueue
 from annotator.labeling import series
-from annotator.training import versions
+from annotator.training import checks, fine_tuning, versions
 from annotator.training.models import Version
 from modeling.learning import train
 from modeling.records import Labels
@@ -31,20 +31,22 @@ def train_version(lease: Lease) -> None:
         last = _add(lease, workspace, version, labels, last)
     with workspace.writing(lease):
         enqueue(Kind.SELECT, project)
+        checks.start_if_due(project, last)
+        fine_tuning.start_if_due(project, last)
         lease.finish(version=last.number, labels=last.labels, seconds=round(time.monotonic() - started, 3))
 
 
 def _add(
     lease: Lease, workspace: Workspace, version: Version, labels: Labels, last: Version | None
 ) -> Version:
-    settings, corpus = lease.project.modeling_settings, workspace.corpus(encoded=True)
+    settings, corpus = lease.project.live_settings, workspace.corpus(encoded=True)
     lease.report("Training", 0.1)
     linker = train(corpus, labels, settings, workspace.linker(last) if last else None)
     lease.report("Scoring", 0.7)
     predictions = linker.predict(corpus, [scored.span for scored in workspace.split.reserve])
-    stored, prior_choices = linker.to_bytes(), workspace.prior_choices
+    prior_choices = workspace.prior_choices
     version.model, version.labels = settings.model, len(labels)
-    with workspace.writing(lease):
-        versions.store(version, stored, predictions, prior_choices)
+    with versions.staged(lease.job, settings.model, linker.to_bytes()) as file, workspace.writing(lease):
+        versions.store(version, file, predictions, prior_choices)
     workspace.remember(version, linker)
     return version

@@ -18,6 +18,7 @@ from annotator.labeling import effort, series
 from annotator.labeling.models import Assignment, ScoredOn
 from annotator.projects.models import Project
 from annotator.training import versions
+from modeling.settings import FINE_TUNED_MODELS
 
 
 class OwnAnswerSerializer(serializers.Serializer):
@@ -86,6 +87,7 @@ def _gain(project: Project) -> dict[str, Any] | None:
     points = (
         versions.curve(project, current, "overall") if current and current.scored_on == ScoredOn.TEST else []
     )
+    points = [(version, score) for version, score in points if version.model not in FINE_TUNED_MODELS]
     if len(points) < 2 or not points[-1][1].n:
         return None
     first, last = points[0][1], points[-1][1]

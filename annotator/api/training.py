@@ -8,9 +8,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import admin_project
+from annotator.api.jobs import JobSerializer, StartedSerializer, started
 from annotator.labeling import series
 from annotator.labeling.models import ScoredOn
-from annotator.training import versions
+from annotator.training import fine_tuning, versions
 from modeling.evaluation.metrics import METRICS
 
 
@@ -39,7 +40,7 @@ class CurveSerializer(MetricSerializer):
 class CurveView(APIView):
     @extend_schema(parameters=[MetricSerializer], responses=CurveSerializer)
     def get(self, request: Request, project_id: int) -> Response:
-        """Accuracy with its 95% interval for each version of the current series, the zero-label one first."""
+        """Accuracy with its 95% interval for each version of every model in the series, oldest first."""
         project = admin_project(request, project_id)
         query = MetricSerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
@@ -86,3 +87,46 @@ class PredictionsView(APIView):
         """What the version predicted for the test set or the audit reserve."""
         version = get_object_or_404(admin_project(request, project_id).versions, number=number)
         return Response(PredictionSerializer(versions.predictions_of(version), many=True).data)
+
+
+class FoldScoreSerializer(serializers.Serializer):
+    labels = serializers.IntegerField()
+    accuracy = serializers.FloatField(help_text="It compares the models, and does not estimate accuracy.")
+    loss = serializers.FloatField()
+
+
+class NewestVersionSerializer(PointSerializer):
+    fold = FoldScoreSerializer(allow_null=True, help_text="On the labels held out of the last fine-tuning.")
+
+
+class ModelsSerializer(serializers.Serializer):
+    recommended = serializers.CharField(allow_null=True, help_text="Chosen on training labels alone.")
+    models = NewestVersionSerializer(many=True)
+
+
+class ModelsView(APIView):
+    serializer_class = ModelsSerializer
+
+    def get(self, request: Request, project_id: int) -> Response:
+        """The newest version of each model with its overall accuracy, and which of them to export."""
+        return Response(ModelsSerializer(fine_tuning.models(admin_project(request, project_id))).data)
+
+
+class FineTuningSerializer(serializers.Serializer):
+    obstacle = serializers.CharField(allow_null=True, help_text="Why none can be started.")
+    next_milestone = serializers.IntegerField(allow_null=True, help_text="The `spent` that starts one.")
+    job = JobSerializer(allow_null=True, help_text="Its `result` has the `losses` so far.")
+
+
+class FineTuningView(APIView):
+    serializer_class = FineTuningSerializer
+
+    def get(self, request: Request, project_id: int) -> Response:
+        """The fine-tuning that is under way, or else the last."""
+        found = fine_tuning.summary(admin_project(request, project_id))
+        return Response(FineTuningSerializer(found, context={"request": request}).data)
+
+    @extend_schema(request=None, responses={202: StartedSerializer})
+    def post(self, request: Request, project_id: int) -> Response:
+        """Fine-tunes on the labels so far, and stores a `refined` and a `combined` version."""
+        return started(fine_tuning.start(admin_project(request, project_id)))

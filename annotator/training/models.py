@@ -18,6 +18,8 @@ class Version(models.Model):
     spent = models.PositiveIntegerField()
     # The project's revision that it was trained on, or None for a baseline that left labels out.
     revision = models.PositiveIntegerField(null=True)
+    # For a fine-tuned version, each model's `FoldScore` on the training labels that were held out.
+    fold_scores = ExactJSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -35,9 +37,24 @@ class Predictions(models.Model):
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True)
     # [entity, confidence, best-ranked entity, the prior's choice] for each mention of the series' reserve.
     rows = ExactJSONField()
+    # The ids of each one's ranked candidates. They are bulky, so only each model's newest version keeps them.
+    candidates = ExactJSONField(null=True)
 
     def __str__(self) -> str:
         return f"predictions of {self.version}"
+
+
+class LabelCheck(models.Model):
+    """The newest held-out predictions for a series' training labels."""
+
+    series = models.OneToOneField(Series, models.CASCADE, primary_key=True)
+    model = models.CharField(max_length=40)
+    # [cluster, confidence, right] for each label.
+    rows = ExactJSONField()
+    checked_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return f"check of {self.series}"
 
 
 class CacheUse(models.Model):

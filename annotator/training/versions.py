@@ -1,40 +1,73 @@
 """Storing model versions, and the curve that their predictions give."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from django.core.cache import cache
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
+from annotator.jobs.models import Job
 from annotator.labeling import labels, series
 from annotator.labeling.models import Series
 from annotator.projects.models import Project
 from annotator.training.models import Predictions, Version
 from modeling.evaluation.metrics import Estimate, Outcome, accuracy
-from modeling.records import Label, Prediction, Span
+from modeling.records import Prediction, Span
+from modeling.settings import FINE_TUNED_MODELS
 
 
-def latest(project: Project) -> Version | None:
-    return project.versions.filter(series__number=project.series).order_by("-number").first()
+class Marked(NamedTuple):
+    """A version's answer to the mention at `position` in the reserve, beside that mention's label."""
+
+    position: int
+    span: Span
+    outcome: Outcome
+    confidence: float
+
+
+def of_series(project: Project) -> QuerySet[Version]:
+    return project.versions.filter(series__number=project.series).order_by("number")
+
+
+def latest(project: Project, model: str | None = None) -> Version | None:
+    """The newest version of a model, or else of the live loop, which never runs a fine-tuned one."""
+    found = of_series(project)
+    return (found.filter(model=model) if model else found.exclude(model__in=FINE_TUNED_MODELS)).last()
+
+
+@contextmanager
+def staged(job: Job, model: str, linker: bytes) -> Iterator[Path]:
+    """Writes a version's file ahead of `store`, because a large one would hold up answers under the lock."""
+    path = job.path(f"versions/{job.pk}-{job.attempt}-{model}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("wb") as file:
+            file.write(linker)
+            file.flush()
+            os.fsync(file.fileno())
+        yield path
+    finally:
+        path.unlink(missing_ok=True)
 
 
 def store(
-    version: Version, linker: bytes, predictions: Sequence[Prediction], prior_choices: Sequence[str | None]
+    version: Version, file: Path, predictions: Sequence[Prediction], prior_choices: Sequence[str | None]
 ) -> None:
-    """Call it with the project locked. The file is on disk before the row that names it exists."""
+    """Call it with the project locked. The file is in place before the row that names it exists."""
     version.number = version.project.versions.aggregate(last=Max("number", default=0))["last"] + 1
-    version.path.parent.mkdir(parents=True, exist_ok=True)
-    with version.path.open("wb") as file:
-        file.write(linker)
-        file.flush()
-        os.fsync(file.fileno())
+    file.replace(version.path)
     version.save()
     rows = [
         [p.entity, p.confidence, p.candidates[0].id if p.candidates else None, prior_choice]
         for p, prior_choice in zip(predictions, prior_choices, strict=True)
     ]
-    Predictions.objects.create(version=version, rows=rows)
+    earlier = Predictions.objects.filter(version__project=version.project, version__model=version.model)
+    earlier.exclude(candidates=None).update(candidates=None)
+    candidates = [[candidate.id for candidate in p.candidates] for p in predictions]
+    Predictions.objects.create(version=version, rows=rows, candidates=candidates)
 
 
 def _rows(version: Version) -> list[list[Any]]:
@@ -58,19 +91,29 @@ def curve(project: Project, current: Series, metric: str) -> list[tuple[Version,
     }
     scores = cache.get_many(versions)
     if missing := versions.keys() - scores.keys():
-        reserve, audited = series.reserve_of(current), labels.audit_labels(project)
-        new = {key: _score(versions[key], reserve, audited, metric) for key in missing}
+        reserve = labelled_reserve(project, current)
+        new = {key: accuracy((m.outcome for m in marked(versions[key], reserve)), metric) for key in missing}
         cache.set_many(new)
         scores |= new
     return [(version, scores[key]) for key, version in versions.items()]
 
 
-def _score(
-    version: Version, reserve: Sequence[series.Scored], audited: Mapping[Span, Label], metric: str
-) -> Estimate:
-    outcomes = [
-        Outcome(scored.cluster, label, entity, best, prior_choice)
-        for scored, (entity, _, best, prior_choice) in zip(reserve, _rows(version), strict=True)
-        if (label := scored.label or audited.get(scored.span))
+def labelled_reserve(project: Project, current: Series) -> list[series.Scored]:
+    """The reserve, with the audit answers so far filled in."""
+    audited = labels.audit_labels(project)
+    return [s._replace(label=s.label or audited.get(s.span)) for s in series.reserve_of(current)]
+
+
+def marked(version: Version, reserve: Sequence[series.Scored]) -> list[Marked]:
+    """Its answers to the mentions that have a label, other than "not a mention"."""
+    return [
+        Marked(position, scored.span, Outcome(scored.cluster, scored.label, entity, best, prior), confidence)
+        for position, (scored, (entity, confidence, best, prior)) in enumerate(
+            zip(reserve, _rows(version), strict=True)
+        )
+        if scored.label and not scored.label.rejected
     ]
-    return accuracy(outcomes, metric)
+
+
+def marked_now(version: Version) -> list[Marked]:
+    return marked(version, labelled_reserve(version.project, version.series))

@@ -1,79 +1,112 @@
-// The learning curve: accuracy against labels spent, with its 95% band and the zero-label baseline.
+// Line charts with 95% bands. Each stands beside a table of the same figures, for those who cannot see it.
 
 import uPlot from "../vendor/uplot/uPlot.esm.js";
+import { element } from "./dom.js";
 
-const HEIGHT = 320;
-const MOST_DOTS = 60;
-const FEWEST_LABELS = 20;
+const MOST_DOTS = 30;
 const WHOLE_STEPS = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
-const PERCENT_STEPS = [0.01, 0.02, 0.05, 0.1, 0.2];
+const BAND_OPACITY = "24";
+const FAINT_OPACITY = "12";
+
+/** The kinds of axis: how each is stepped, written and rounded off. */
+export const COUNTS = { incrs: WHOLE_STEPS, space: 70 };
+export const NUMBERS = { range: (_, __, most) => [0, 1.05 * most || 1] };
+export const SHARES = {
+  incrs: [0.01, 0.02, 0.05, 0.1, 0.2, 0.25, 0.5],
+  values: (_, shares) => shares.map((share) => `${Math.round(100 * share)}%`),
+  range: (_, least, most) => [
+    Math.max(0, Math.floor(20 * least - 0.2) / 20),
+    Math.min(1, Math.ceil(20 * most + 0.2) / 20),
+  ],
+};
 
 // uPlot calls these at each redraw, so the colours follow the light or dark theme.
-const colour = (name) => () => getComputedStyle(document.body).getPropertyValue(name);
+const colour =
+  (name, opacity = "") =>
+  () =>
+    getComputedStyle(document.body).getPropertyValue(`--${name}`) + opacity;
 
-function axis(options) {
+function axis({ range: _, ...options }) {
   const font = `12px ${getComputedStyle(document.body).fontFamily}`;
-  const grid = { stroke: colour("--line"), width: 1 };
-  return { stroke: colour("--muted"), font, labelFont: font, grid, ticks: { show: false }, ...options };
+  const grid = { stroke: colour("line"), width: 1 };
+  const plain = { stroke: colour("muted"), font, labelFont: font, labelSize: 18, ticks: { show: false } };
+  return { ...plain, grid, space: 32, ...options };
 }
 
-/** The whole tenths that hold the band, with a little room. */
-function accuracyRange(_, least, most) {
-  return [Math.max(0, Math.floor(10 * least - 0.2) / 10), Math.min(1, Math.ceil(10 * most + 0.2) / 10)];
+/** A line's band edges and then the line itself, as uPlot's series. */
+function seriesOf({ tone, dashed, points, dots = !dashed && points.length <= MOST_DOTS }) {
+  const edge = { stroke: "transparent", spanGaps: true, points: { show: false } };
+  const marks = { show: dots, size: points.length > 2 ? 6 : 9, fill: colour(tone) };
+  const style = dashed ? { width: 1.5, dash: [6, 6] } : { width: 2.25 };
+  return [edge, edge, { stroke: colour(tone), spanGaps: true, points: marks, ...style }];
+}
+
+function legendOf(lines, bandTitle) {
+  const entries = lines
+    .filter((line) => line.title)
+    .map(({ title, tone, dashed }) => element("li", { className: `${tone} ${dashed ? "dashed" : ""}` }, title));
+  const band = bandTitle && element("li", { className: "band" }, bandTitle);
+  return element("ul", { className: "plain row legend" }, ...entries, band);
 }
 
 export class Chart {
+  #options;
+  #canvas = element("div", { role: "img" });
+  #footer = element("div", { className: "row spread small chart-footer" });
   #plot;
-  #points = [];
+  #shown;
 
-  /** `onHover` is called with the point under the cursor, or undefined. */
-  constructor(container, onHover) {
-    const edge = { stroke: "transparent", points: { show: false } };
-    const dots = { show: () => this.#points.length <= MOST_DOTS, size: 7, fill: colour("--accent") };
-    const options = {
-      width: container.clientWidth,
-      height: HEIGHT,
-      legend: { show: false },
-      cursor: { y: false, drag: { x: false }, points: { show: false } },
-      scales: { x: { time: false }, y: { range: accuracyRange } },
-      axes: [
-        axis({ label: "Labels spent", size: 30, grid: { show: false }, incrs: WHOLE_STEPS }),
-        axis({
-          space: 45,
-          incrs: PERCENT_STEPS,
-          values: (_, shares) => shares.map((share) => `${Math.round(100 * share)}%`),
-        }),
-      ],
-      series: [
-        {},
-        edge,
-        edge,
-        { stroke: colour("--muted"), width: 1.5, dash: [6, 6], points: { show: false } },
-        { stroke: colour("--accent"), width: 2.5, points: dots },
-      ],
-      bands: [{ series: [1, 2], fill: colour("--band") }],
-      hooks: { setCursor: [(plot) => onHover(this.#points[plot.cursor.idx])] },
-    };
-    this.#plot = new uPlot(options, [[], [], [], [], []], container);
-    new ResizeObserver(() => this.#plot.setSize({ width: container.clientWidth, height: HEIGHT })).observe(
-      container,
-    );
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
-      this.#plot.redraw(true, true),
-    );
+  /** `x` and `y` are a kind of axis with a `label`. `title` is what a screen reader says. */
+  constructor(container, options) {
+    this.#options = { height: 300, bandTitle: "95% interval", ...options };
+    this.#canvas.ariaLabel = options.title;
+    container.classList.add("chart");
+    container.append(this.#canvas, this.#footer);
+    const resize = () => container.clientWidth && this.#plot?.setSize(this.#size());
+    new ResizeObserver(resize).observe(container);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#plot?.redraw(true, true));
   }
 
-  /** `points` have an accuracy each and come oldest first. Of several at one cost, the newest is drawn. */
-  show(points, baseline, budget) {
-    const newest = new Map(points.map((point) => [point.spent, point]));
-    this.#points = [...newest.values()].sort((a, b) => a.spent - b.spent);
-    const last = this.#points.at(-1);
-    const end = Math.max(1, last.spent, Math.min(budget, Math.max(FEWEST_LABELS, 1.5 * last.spent)));
+  /**
+   * Each line has a `tone`, `points` of rising `x`, and optionally a `title`, `dashed` and `dots`.
+   * A point has `x` and `y`, and optionally a band from `low` to `high` and `text` to show on hover.
+   */
+  show(lines) {
+    if (this.#shown === JSON.stringify(lines)) return;
+    this.#shown = JSON.stringify(lines);
+    const { x, y, bandTitle } = this.#options;
+    const hovered = element("span");
+    const described = lines.flatMap((line) => line.points).filter((point) => point.text);
 
-    const rows = this.#points.map(({ spent, high, low, accuracy }) => [spent, high, low, baseline, accuracy]);
-    // A lone point's band needs some width to be seen, and the baseline runs on to the end of the axis.
-    if (rows.length === 1) rows.push([last.spent + end / 100, last.high, last.low, baseline, null]);
-    if (end > rows.at(-1)[0]) rows.push([end, null, null, baseline, null]);
-    this.#plot.setData(rows[0].map((_, column) => rows.map((row) => row[column])));
+    function describeNearest(plot) {
+      const { left, top } = plot.cursor;
+      const away = (point) => Math.hypot(plot.valToPos(point.x, "x") - left, (plot.valToPos(point.y, "y") - top) / 3);
+      const nearest = left >= 0 && described.toSorted((a, b) => away(a) - away(b))[0];
+      hovered.textContent = nearest ? nearest.text : "";
+    }
+
+    const columns = ({ points }) => ["x", "high", "low", "y"].map((key) => points.map((point) => point[key] ?? null));
+    const options = {
+      ...this.#size(),
+      padding: [12, 20, 0, 0],
+      legend: { show: false },
+      cursor: { y: false, drag: { x: false }, points: { show: false } },
+      scales: { x: { time: false, range: x.range }, y: { range: y.range } },
+      axes: [axis({ size: 30, grid: { show: false }, ...x }), axis(y)],
+      series: [{}, ...lines.flatMap(seriesOf)],
+      bands: lines.map(({ tone, dashed }, n) => ({
+        series: [3 * n + 1, 3 * n + 2],
+        fill: colour(tone, dashed ? FAINT_OPACITY : BAND_OPACITY),
+      })),
+      hooks: { setCursor: [describeNearest] },
+    };
+    this.#plot?.destroy();
+    this.#plot = new uPlot(options, uPlot.join(lines.map(columns)), this.#canvas);
+    const banded = lines.some(({ points }) => points.some((point) => "low" in point));
+    this.#footer.replaceChildren(legendOf(lines, banded && bandTitle), hovered);
+  }
+
+  #size() {
+    return { width: this.#canvas.clientWidth, height: this.#options.height };
   }
 }

@@ -17,7 +17,8 @@ const STATES = {
 const COUNTED = { entities: "entity", documents: "document", mentions: "mention", labels: "label" };
 
 const isImport = (job) => job.kind.startsWith("import_");
-const isExport = (job) => job.kind.startsWith("export_");
+// The app starts these itself, and labelling depends on them.
+const ESSENTIAL = ["select", "encode", "train"];
 
 /** Calls `show` with the project's status for as long as the page is open. */
 export function watchStatus(show) {
@@ -47,7 +48,7 @@ function jobRow(job, samples) {
       job.name && element("bdi", { className: "small" }, job.name),
       element("span", { className: `badge ${job.state}` }, STATES[job.state]),
       job.retryable && action(job, "retry", "Retry"),
-      unfinished && (isImport(job) || isExport(job)) && action(job, "cancel", "Cancel"),
+      unfinished && !ESSENTIAL.includes(job.kind) && action(job, "cancel", "Cancel"),
       element("time", { className: "small", dateTime: when }, moment(when)),
     ),
     unfinished && job.progress > 0 && element("progress", { value: job.progress, ariaLabel: job.title }),

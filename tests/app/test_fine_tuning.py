@@ -1,0 +1,121 @@
+import json
+
+import psutil
+import pytest
+from safetensors import safe_open
+
+from annotator.jobs.leases import due_jobs
+from annotator.jobs.models import Job, Kind
+from annotator.projects.models import Project
+from annotator.training import fine_tuning, versions
+from annotator.training.models import Version
+from tests.app.sample import ENTITIES, documents, json_lines, truth, work_all
+from tests.live import serve, wait_until
+from worker.tasks import attempt_job
+
+
+def fine_tunings():
+    return Job.objects.filter(kind=Kind.FINE_TUNE).order_by("id")
+
+
+@pytest.fixture
+def taught(admin, with_kb):
+    admin.send("documents", [*documents(24, labelled=True), *documents(10, "new")])
+    admin.send("documents", documents(6, "test", labelled=True), role="test")
+    work_all()
+    return Project.objects.get()
+
+
+@pytest.mark.parametrize(
+    ("budget", "automatic", "started_at"),
+    [(60, True, []), (200, True, [200]), (800, True, [200, 400, 800]), (800, False, [])],
+)
+def test_milestones_start_one_fine_tuning_each_and_spare_a_small_budget(admin, budget, automatic, started_at):
+    project = Project.objects.get()
+    project.budget, project.auto_fine_tune = budget, automatic
+    for project.spent in range(0, budget + 1, 20):
+        fine_tuning.start_if_due(project, Version(labels=project.spent, spent=project.spent))
+        fine_tunings().update(state="cancelled")
+    assert [job.arguments["spent"] for job in fine_tunings()] == started_at
+
+
+def test_the_live_loop_runs_the_tensor_model_whatever_the_project_will_export(admin, taught):
+    Project.objects.update(model="combined")
+    admin.label(5)
+    assert [(p["model"], p["labels"]) for p in admin.get("./curve/").json()["points"]][-1] == ("tensor", 29)
+
+
+def test_the_recommendation_follows_the_held_out_training_labels(admin, taught):
+    assert admin.get("./models/").json()["recommended"] == "tensor"
+    shares = {"tensor": 0.7, "refined": 0.6, "combined": 0.8}
+    scores = {model: {"labels": 10, "accuracy": share, "loss": 1} for model, share in shares.items()}
+    live = versions.latest(taught)
+    taught.versions.create(
+        series=live.series, number=9, model="refined", labels=24, spent=0, fold_scores=scores
+    )
+    assert fine_tuning.recommended_model(taught) == "combined"
+    assert versions.latest(taught) == live
+
+
+@pytest.mark.slow
+def test_a_fine_tuning_pauses_for_retrains_keeps_its_labels_and_stores_two_versions(admin, taught, settings):
+    settings.TRAIN_QUEUE = "gpu"
+    job = admin.post("./fine-tuning/").json()["job"]
+    assert admin.post("./fine-tuning/").json()["job"] == job
+    admin.label(5)
+    attempt_job(job)
+    paused = admin.get("./fine-tuning/").json()["job"]
+    assert (paused["state"], paused["result"]["steps"]) == ("queued", 1) and "loss" in paused["step"]
+    assert due_jobs().first().kind == Kind.TRAIN
+
+    assert admin.post(f"jobs/{job}/cancel/").json()["state"] == "cancelled"
+    work_all()
+    admin.label(5)
+    assert [model["model"] for model in admin.get("./models/").json()["models"]] == ["tensor"]
+
+    admin.post(f"jobs/{job}/retry/")
+    work_all()
+    found = admin.get("./models/").json()
+    newest = [(model["model"], model["labels"], model["n"]) for model in found["models"]]
+    assert newest == [("tensor", 34, 6), ("refined", 29, 6), ("combined", 29, 6)]
+    assert all(model["fold"]["labels"] and model["accuracy"] >= 0.8 for model in found["models"])
+    assert admin.get("./errors/?model=combined").json()["n"] == 6
+    assert not (taught.folder / "fine-tuning").exists()
+
+
+@pytest.mark.slow
+def test_a_fine_tuning_resumes_from_its_checkpoint_after_its_worker_is_killed(tmp_path):
+    files = {"kb": ENTITIES, "documents": [*documents(400, labelled=True), *documents(10, "new")]}
+    with serve(tmp_path / "data") as server:
+        project = server.api.post("projects/", json={"name": "Killed", "budget": 5}).json()["id"]
+        for what, rows in files.items():
+            (tmp_path / f"{what}.jsonl").write_bytes(json_lines(rows))
+            server.upload(project, what, tmp_path / f"{what}.jsonl")
+        wait_until(lambda: server.api.get(f"projects/{project}/label-check/").json()["checked_at"])
+        job = server.api.post(f"projects/{project}/fine-tuning/").json()["job"]
+
+        def progress():
+            found = server.api.get(f"jobs/{job}/").json()
+            return found["state"], found["result"]["steps"] if found["result"] else 0
+
+        def saved_steps():
+            with safe_open(checkpoint, "np") as file:
+                return len(json.loads(file.metadata()["notes"])["history"]["losses"])
+
+        wait_until(lambda: progress()[1])
+        (checkpoint,) = (tmp_path / "data").glob("projects/*/fine-tuning/checkpoint.safetensors")
+        wait_until(lambda: saved_steps() > 1)
+        (worker,) = (
+            child for child in psutil.Process(server.process.pid).children() if "gpu" in child.cmdline()
+        )
+        for process in [worker, *worker.children(recursive=True)]:
+            process.kill()
+        saved, seen = saved_steps(), [progress()]
+        assert seen[0][0] != "done"
+
+        assignment = server.next_assignment(project)
+        server.api.put(f"assignments/{assignment['id']}/answer/", json=truth(assignment)).raise_for_status()
+        wait_until(lambda: seen.append(progress()) or seen[-1][0] not in ("queued", "running"), 600)
+        assert seen[-1][0] == "done" and min(steps for _, steps in seen) >= saved - 1
+        versions = server.api.get(f"projects/{project}/versions/").json()
+        assert [(v["model"], v["labels"]) for v in versions[-2:]] == [("refined", 400), ("combined", 400)]
