@@ -88,7 +88,7 @@ def trials(run: Run) -> Iterator[dict[str, Any]]:
                     }
 
 
-def summary(runs: dict[str, Run]) -> dict[str, str]:
+def summary(runs: dict[str, Run], quick: bool) -> dict[str, str]:
     found = {name: list(trials(run)) for name, run in runs.items()}
     everything = [trial for of_corpus in found.values() for trial in of_corpus]
 
@@ -120,17 +120,20 @@ def summary(runs: dict[str, Run]) -> dict[str, str]:
         for said in ("continue", "unclear", "levelling_off")
         for agreeing in [[t for t in sized if t["verdict"] == said]]
     ]
+    source = "cuts of the train splits, on which the constants were chosen" if quick else "the test splits"
+    sizes = table(["scored mentions", "labels", *figures.values()], by_size)
     return {
-        "forecast": table(["scored mentions", "labels", *figures.values()], by_size),
+        "forecast": f"The held-out mentions are from {source}.\n\n{sizes}",
         "forecast-corpora": table(["corpus", "bias", "mean error", "intervals that hold it"], by_corpus),
         "forecast-advice": table(["scored mentions", "advice", "given", "a point was gained"], advice),
     }
 
 
 def tables(data: Path, quick: bool) -> dict[str, str]:
-    return summary(
-        {name: kept_unless(quick, f"forecast/{name}", partial(simulate, data, name, quick)) for name in SIX}
-    )
+    runs = {
+        name: kept_unless(quick, f"forecast/{name}", partial(simulate, data, name, quick)) for name in SIX
+    }
+    return summary(runs, quick)
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ DRAWS = 4000
 SLOPE_MEAN, SLOPE_SHAPE = 0.2, 2.0
 ONSETS = (5, 200)
 # The slope to come is the slope so far times a log-normal factor.
-DRIFT, DRIFT_SPREAD = 0.0, 0.5
+DRIFT_SPREAD = 0.5
 # How far a version strays from the smooth curve, in units of sqrt(error * (1 - error)).
 WOBBLE = 0.025
 # The covariance is shrunk as if this many more mentions had been scored, each as uncertain as can be.
@@ -97,7 +97,7 @@ def forecast(labels: Sequence[int], right: Bools, clusters: Sequence[str]) -> Fo
     return Forecast(
         labels=labels[-1],
         errors=level + spread * ndtri(between_0_and_1),
-        slopes=slopes[kept] * random.lognormal(DRIFT, DRIFT_SPREAD, DRAWS),
+        slopes=slopes[kept] * random.lognormal(0, DRIFT_SPREAD, DRAWS),
         onsets=onsets[kept],
         wobbles=random.normal(0, WOBBLE, DRAWS),
     )
@@ -106,6 +106,7 @@ def forecast(labels: Sequence[int], right: Bools, clusters: Sequence[str]) -> Fo
 def _covariance(right: Bools, clusters: Sequence[str]) -> Floats:
     """Of the points' sampling errors: (checkpoints, checkpoints)."""
     points, n = right.shape
-    imagined = (np.ones((points, points)) + np.eye(points)) / 8
+    lean = right.mean(axis=1) - 0.5
+    imagined = (np.ones((points, points)) + np.eye(points)) / 8 + np.outer(lean, lean)
     of_one_mention = (n * np.cov(right, bias=True) + IMAGINED_MENTIONS * imagined) / (n + IMAGINED_MENTIONS)
     return of_one_mention / effective_size(right[-1].tolist(), clusters)

@@ -23,10 +23,8 @@ export function withhold(id, reason) {
 
 export const isUnfinished = (job) => ["queued", "running"].includes(job?.state);
 
-/** Why nothing has been scored yet, given whether there is a linker. */
-export function whyUnscored(status, trained) {
-  if (!trained)
-    return "The first linker is not ready yet. Experts can already label, and the figures appear here by themselves.";
+/** Why a linker has not been scored yet. */
+export function whyUnscored(status) {
   if (status.scored_on === "nothing")
     return "Nothing measures accuracy yet. Upload a labelled test set, or add documents and give the audit a share of the budget under Settings.";
   return "This appears with the first audit answer. Start labelling: audit mentions come early.";

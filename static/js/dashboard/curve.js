@@ -8,6 +8,7 @@ import { forecastLines } from "./advice.js";
 import { FINE_TUNED, titleOf, toneOf } from "./models.js";
 
 const FEWEST_LABELS = 20;
+const VISIBLE_STEP = 0.02;
 
 const chart = new Chart(byId("chart"), {
   title: "Accuracy against labels spent. The table below has the same figures.",
@@ -30,10 +31,10 @@ function howScored({ scored_on: scoredOn, audit }) {
 }
 
 function whyNoCurve(points, status) {
-  const scoring = status.scored_on === "test" || status.audit.answered > 0;
-  return points.length > 0 && scoring
-    ? "No scored mention is of this kind yet. Choose “All mentions” above."
-    : whyUnscored(status, points.length > 0);
+  if (points.length === 0)
+    return "The first linker is not ready yet; its progress is under Jobs. Experts can already label, and the curve appears here by itself.";
+  const scoring = status.scored_on === "test" || (status.scored_on === "audit" && status.audit.answered > 0);
+  return scoring ? "No scored mention is of this kind yet. Choose “All mentions” above." : whyUnscored(status);
 }
 
 const pointRow = (point) =>
@@ -84,6 +85,7 @@ export function showCurve({ points, budget, metric }, forecast, status) {
 
   const ahead = metric === "overall" && forecast.reach ? forecast : null;
   byId("forecast-table").hidden = !ahead;
+  byId("step-note").hidden = !ahead || Math.abs(ahead.points[0].accuracy.likely - latest.accuracy) < VISIBLE_STEP;
   const end = axisEnd(latest.spent, budget, ahead);
   const models = new Set(scored.map((point) => point.model));
   const lines = [...models].map((model) => modelLine(model, scored, latest.model, end));

@@ -9,13 +9,18 @@ import { onSubmit } from "../forms.js";
 import { drawJobs } from "../jobs.js";
 
 export const FINE_TUNED = ["refined", "combined"];
-const TITLES = { tensor: "Live model", "tensor-paper": "Context only", refined: "Fine-tuned", combined: "Combined" };
+const TITLES = {
+  tensor: "Live model",
+  "tensor-paper": "Context only",
+  refined: "Fine-tuned",
+  combined: "Combined",
+};
 
 export const titleOf = (model) => TITLES[model];
 export const toneOf = (model, live) => `tone-${model === live ? 0 : FINE_TUNED.indexOf(model) + 1 || 3}`;
 
 const lossChart = new Chart(byId("loss"), {
-  title: "The training loss at each step of the fine-tuning. The text above gives the first and the latest.",
+  title: "The training loss at each step of the fine-tuning. The text above gives the latest.",
   height: 150,
   x: { ...COUNTS, label: "Training step" },
   y: { ...NUMBERS, label: "Loss", size: 36, space: 25 },
@@ -62,7 +67,11 @@ export async function showFineTuning() {
   const losses = job?.result?.losses ?? [];
   byId("losses").hidden = losses.length < 2;
   if (losses.length < 2) return;
-  say("loss-note", `The loss went from ${losses[0][1].toFixed(2)} to ${losses.at(-1)[1].toFixed(2)} in ${count(job.result.steps, "step")}.`);
+  say(
+    "loss-note",
+    `The loss is ${losses.at(-1)[1].toFixed(2)} after ${count(job.result.steps, "step")}.`,
+    "It jumps when the warm-up ends, and should then fall.",
+  );
   lossChart.show([{ tone: "tone-1", dots: false, points: losses.map(([x, y]) => ({ x, y })) }]);
 }
 

@@ -54,7 +54,7 @@ export async function showErrors(status, model) {
     found.n > 0 &&
       `Version ${found.version} makes ${count(total, "error")} on ${count(found.n, "scored mention")}. Mending the knowledge base for these very examples would flatter the accuracy, so look for what they have in common.`,
   );
-  if (withhold("errors", found.n === 0 && whyUnscored(status, found.version))) return;
+  if (withhold("errors", found.n === 0 && whyUnscored(status))) return;
 
   for (const { cause, count: errors, share } of kinds) {
     const [, figure, note] = choices.find(({ value }) => value === cause).parentElement.querySelectorAll("span");

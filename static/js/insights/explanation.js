@@ -26,7 +26,8 @@ const cell = (text, tag = "td") => element(tag, { className: "end" }, text);
 function bar(value, widest) {
   const node = element("span", { className: value < 0 ? "against" : "for" });
   node.style.setProperty("--size", Math.abs(value) / widest);
-  return element("td", { className: "lead" }, element("span", { className: "bar" }, node), signed(value));
+  const track = element("span", { className: "bar" }, node);
+  return element("td", { className: "lead" }, track, element("span", {}, signed(value)));
 }
 
 function showEvidence(best, rival) {

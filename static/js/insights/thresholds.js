@@ -55,6 +55,14 @@ function showChosen() {
 const tradeoffRow = ({ threshold, coverage, accuracy }) =>
   figureRow(threshold.toFixed(2), percent(coverage.value), percent(accuracy.value), interval(accuracy), number(accuracy.n));
 
+function scoreOf(threshold) {
+  const accuracy = points.find((point) => point.threshold === threshold)?.accuracy;
+  return (
+    accuracy?.n > 0 &&
+    `On the scored mentions, which had no say in it, it gets ${wholePercent(accuracy.value)} right (${interval(accuracy)}).`
+  );
+}
+
 function showSuggestion({ suggested, held_out_labels: labels, model }) {
   say("suggested", suggested === null ? "–" : suggested ? String(suggested) : "None needed");
   const source = `${count(labels, "training label")}, each predicted by a linker that had not seen it`;
@@ -66,7 +74,7 @@ function showSuggestion({ suggested, held_out_labels: labels, model }) {
         : "It appears once the labels have been checked.",
     );
   else if (suggested === null) say("suggested-note", `No threshold was that accurate on ${source}. Ask for less, or label more.`);
-  else say("suggested-note", `Chosen on ${source}. The test set or the audit only scores it.`);
+  else say("suggested-note", `Chosen on ${source}.`, scoreOf(suggested));
 }
 
 export async function showThresholds(status, model) {
@@ -74,9 +82,9 @@ export async function showThresholds(status, model) {
   const query = new URLSearchParams(targetQuery());
   if (model) query.set("model", model);
   const found = await api("GET", `${project}thresholds/?${query}`);
-  showSuggestion(found);
   points = found.points;
-  if (withhold("thresholds", points.length === 0 && whyUnscored(status, found.version))) return;
+  showSuggestion(found);
+  if (withhold("thresholds", points.length === 0 && whyUnscored(status))) return;
   slider.max = points.length - 1;
   if (!moved) slider.value = points.findIndex(({ threshold }) => threshold === (found.suggested ?? 0.9));
   draw(byId("tradeoffs"), points, () => points.map(tradeoffRow));

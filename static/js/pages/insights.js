@@ -1,6 +1,6 @@
 import { api, project } from "../api.js";
 import { byId, draw, element } from "../dom.js";
-import { whenChanged, withhold, whyUnscored } from "../figures.js";
+import { whenChanged } from "../figures.js";
 import { showComparison } from "../insights/comparison.js";
 import { showErrors } from "../insights/errors.js";
 import { showCheck, showThresholds } from "../insights/thresholds.js";
@@ -22,9 +22,11 @@ await watchStatus(async (current) => {
   const names = models.map(({ model }) => model);
   draw(byId("model"), names, () => names.map((name) => element("option", {}, name)));
   byId("model-choice").hidden = names.length < 2;
-  withhold("explaining", names.length === 0 && whyUnscored(status, false));
+  byId("no-linker").hidden = names.length > 0;
+  byId("insights").hidden = names.length === 0;
+  if (names.length === 0) return;
 
-  const checkedAt = await showCheck(models[0]?.labels ?? 0);
+  const checkedAt = await showCheck(models[0].labels);
   await refreshScored([models, checkedAt, status.scored_on, status.documents, byId("model").value]);
   await refreshComparison([names, status.mentions, status.jobs.filter(({ kind }) => kind === "compare")]);
 });
