@@ -18,6 +18,11 @@ def fine_tunings():
     return Job.objects.filter(kind=Kind.FINE_TUNE).order_by("id")
 
 
+def saved_losses(checkpoint):
+    with safe_open(checkpoint, "np") as file:
+        return json.loads(file.metadata()["notes"])["history"]["losses"]
+
+
 @pytest.fixture
 def taught(admin, with_kb):
     admin.send("documents", [*documents(24, labelled=True), *documents(10, "new")])
@@ -85,37 +90,28 @@ def test_a_fine_tuning_pauses_for_retrains_keeps_its_labels_and_stores_two_versi
 
 @pytest.mark.slow
 def test_a_fine_tuning_resumes_from_its_checkpoint_after_its_worker_is_killed(tmp_path):
-    files = {"kb": ENTITIES, "documents": [*documents(400, labelled=True), *documents(10, "new")]}
+    files = {"kb": ENTITIES, "documents": [*documents(36, labelled=True), *documents(10, "new")]}
     with serve(tmp_path / "data") as server:
         project = server.api.post("projects/", json={"name": "Killed", "budget": 5}).json()["id"]
         for what, rows in files.items():
             (tmp_path / f"{what}.jsonl").write_bytes(json_lines(rows))
             server.upload(project, what, tmp_path / f"{what}.jsonl")
-        wait_until(lambda: server.api.get(f"projects/{project}/label-check/").json()["checked_at"])
+        wait_until(lambda: not server.api.get(f"projects/{project}/fine-tuning/").json()["obstacle"])
         job = server.api.post(f"projects/{project}/fine-tuning/").json()["job"]
 
-        def progress():
-            found = server.api.get(f"jobs/{job}/").json()
-            return found["state"], found["result"]["steps"] if found["result"] else 0
-
-        def saved_steps():
-            with safe_open(checkpoint, "np") as file:
-                return len(json.loads(file.metadata()["notes"])["history"]["losses"])
-
-        wait_until(lambda: progress()[1])
-        (checkpoint,) = (tmp_path / "data").glob("projects/*/fine-tuning/checkpoint.safetensors")
-        wait_until(lambda: saved_steps() > 1)
-        (worker,) = (
-            child for child in psutil.Process(server.process.pid).children() if "gpu" in child.cmdline()
-        )
-        for process in [worker, *worker.children(recursive=True)]:
+        checkpoint = wait_until(lambda: next(tmp_path.glob("data/projects/*/*/checkpoint.safetensors"), None))
+        workers = psutil.Process(server.process.pid).children()
+        (worker,) = (child for child in workers if "gpu" in child.cmdline())
+        for process in [*worker.children(recursive=True), worker]:
             process.kill()
-        saved, seen = saved_steps(), [progress()]
-        assert seen[0][0] != "done"
+        written, losses = checkpoint.stat().st_mtime_ns, saved_losses(checkpoint)
 
         assignment = server.next_assignment(project)
         server.api.put(f"assignments/{assignment['id']}/answer/", json=truth(assignment)).raise_for_status()
-        wait_until(lambda: seen.append(progress()) or seen[-1][0] not in ("queued", "running"), 600)
-        assert seen[-1][0] == "done" and min(steps for _, steps in seen) >= saved - 1
-        versions = server.api.get(f"projects/{project}/versions/").json()
-        assert [(v["model"], v["labels"]) for v in versions[-2:]] == [("refined", 400), ("combined", 400)]
+        wait_until(lambda: checkpoint.stat().st_mtime_ns != written)
+        # An attempt saves after its first step, so one that had started over would have a single loss.
+        assert saved_losses(checkpoint)[:-1] == losses
+
+        server.wait_for_job(job)
+        stored = server.api.get(f"projects/{project}/versions/").json()
+        assert [(v["model"], v["labels"]) for v in stored[-2:]] == [("refined", 36), ("combined", 36)]
