@@ -124,3 +124,14 @@ def test_an_expert_is_told_to_wait_while_another_holds_the_last_mention(server, 
     expect(page.get_by_role("heading", name="Waiting for other experts")).to_be_visible()
     server.api.put(f"assignments/{held['id']}/answer/", json={"kind": "nil"}).raise_for_status()
     expect(page.get_by_role("heading", name="All done")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_odd_text_is_an_ordinary_search(page):
+    read_mention(page)
+    for text in "PÁRISS", '"(paris', "p", "paris " + "巴黎" * 1000:
+        page.keyboard.press("/")
+        page.keyboard.insert_text(text)
+        page.keyboard.press("ArrowDown")
+        expect(page.get_by_role("option", selected=True)).to_contain_text("Paris")
+        page.keyboard.press("Escape")

@@ -93,7 +93,7 @@ def test_the_whole_job(server, new_page, tmp_path):
     expect(admin.locator("#chart canvas")).to_be_visible()
     assert reloads == []
 
-    click(admin, "Export", "link")
+    click(admin.get_by_role("navigation", name="Project"), "Export", "link")
     labels = labelled_mentions(export(admin, "labels", tmp_path / "labels.jsonl").read_bytes())
     stored = {id: "rejected" if label.get("rejected") else label["entity"] for id, label in labels.items()}
     assert {id: label for id, label in stored.items() if id.startswith("pool")} == given

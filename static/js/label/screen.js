@@ -31,6 +31,7 @@ export function showAssignment(draft, choose) {
   byId("no-candidates").hidden = candidates.length > 0;
   byId("correcting").hidden = !draft.earlier;
   byId("earlier-answer").textContent = draft.earlier ? answerInWords(draft.earlier) : "";
+  byId("earlier-ids").textContent = draft.earlier?.entities.map(({ id }) => id).join(" + ") ?? "";
   showDraft(draft);
   scrollTo(0, 0);
   focusPassage();
