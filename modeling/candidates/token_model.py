@@ -69,4 +69,4 @@ class TokenModel:
             first, last = bisect_right(ends, found["start"]), bisect_left(starts, found["end"]) - 1
             if found["entity_group"] in self._types and first <= last:
                 # A mark tagged as the name's end stays, as in "U.S." and "C++".
-                yield starts[first], max(ends[last], found["end"])
+                yield starts[first], max(ends[last], int(found["end"]))
