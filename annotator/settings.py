@@ -125,6 +125,7 @@ SPECTACULAR_SETTINGS = {
         "AnswerKind": "annotator.api.labeling.ANSWER_KINDS",
         "LabelKind": "annotator.api.review.LABEL_KINDS",
         "ProposalState": "annotator.kb.models.Proposal.State",
+        "DocumentRole": "annotator.api.reading.ROLES",
         "Strategy": "modeling.settings.STRATEGIES",
     },
 }

@@ -14,6 +14,7 @@ from annotator.kb.services import all_entities
 from annotator.labeling import series
 from annotator.labeling.labels import counted_answers
 from annotator.labeling.models import Series
+from annotator.labeling.removed import overruled_imports
 from annotator.projects.models import Project
 from annotator.training.models import CacheUse, Version
 from modeling.corpus import Corpus
@@ -123,10 +124,11 @@ class Workspace:
         """The only labels that selection and training are ever given, by their spans as corrected."""
         answers = counted_answers(self._project, pick__audit=False)
         replaced = proposals.replacements(self._project)
+        overruled = overruled_imports(self._project, self.split)
         labels = {
             span: proposals.resolved(label, replaced) if replaced else label
             for span, label in self._imported_labels.items()
-            if span not in answers
+            if span not in answers and span not in overruled
         }
         for original, given in answers.items():
             span = Span(original.document, given.start, given.end)

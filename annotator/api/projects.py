@@ -116,6 +116,7 @@ class StatusSerializer(serializers.Serializer):
     archived = serializers.BooleanField()
     reviews = serializers.IntegerField(help_text="Mentions that wait for an admin's decision.")
     proposals = serializers.IntegerField(help_text="Proposed entities that wait for one.")
+    removed = serializers.IntegerField(help_text="Removed entities whose labels wait for one.")
     stalled_queues = serializers.ListField(child=serializers.CharField())
     jobs = JobSerializer(many=True)
 

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import IO, Any, cast
 
 from django.db.models import QuerySet, Sum
@@ -7,11 +9,12 @@ from annotator.corpus.models import Document, Upload
 from annotator.jobs import services as jobs
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import ABANDONED, Job, Kind
+from annotator.kb import former, proposals
 from annotator.kb import services as kb
 from annotator.projects.models import Project
 from modeling import records
 from modeling.errors import InputError
-from modeling.records import Candidate, Label, Mention, Role
+from modeling.records import Candidate, Label, Mention, Role, Span
 
 NO_KB = "This project has no knowledge base yet. Upload it first, and then the documents."
 
@@ -35,10 +38,10 @@ def _mention_from_json(start: int, end: int, label: Any, candidates: Any, extra:
     return Mention(start, end, label_from_json(label), given, extra)
 
 
-def start_import(project: Project, file: IO[bytes], *, name: str, role: Role | None = None) -> Job:
+def start_import(project: Project, file: IO[bytes], *, name: str, **arguments: Any) -> Job:
     if not jobs.is_under_way(project, Kind.IMPORT_KB) and not kb.current(project):
         raise InputError(NO_KB)
-    return jobs.enqueue_import(Kind.IMPORT_DOCUMENTS, project, file, name=name, role=role)
+    return jobs.enqueue_import(Kind.IMPORT_DOCUMENTS, project, file, name=name, **arguments)
 
 
 def write_draft(lease: Lease, documents: Sequence[records.Document]) -> Upload:
@@ -81,11 +84,27 @@ def stored(project: Project) -> QuerySet[Document]:
 
 
 def all_documents(project: Project) -> list[records.Document]:
+    """With the ids of today's knowledge base. A label on a removed entity is left out until it is settled."""
+    successors, removed = former.successors(project), former.removed(project)
+    for_candidates = former.for_candidates(project)
+
+    def followed(mention: Mention) -> Mention:
+        if not for_candidates:
+            return mention
+        label = mention.label
+        return replace(
+            mention,
+            label=proposals.resolved(label, successors)
+            if label and removed.isdisjoint(label.entities)
+            else None,
+            candidates=mention.candidates and _followed_candidates(mention.candidates, for_candidates),
+        )
+
     return [
         records.Document(
             id=row.key,
             text=row.text,
-            mentions=tuple(_mention_from_json(*mention) for mention in row.mentions),
+            mentions=tuple(followed(_mention_from_json(*mention)) for mention in row.mentions),
             role=cast(Role, row.role),
             extra=row.extra,
         )
@@ -93,13 +112,28 @@ def all_documents(project: Project) -> list[records.Document]:
     ]
 
 
-def entity_ids_in_use(project: Project) -> set[str]:
-    """The ids that imported labels and given candidates name."""
-    used: set[str] = set()
-    for mentions in stored(project).values_list("mentions", flat=True).iterator(chunk_size=200):
-        for _, _, label, candidates, _ in mentions:
-            used.update(label or (), (candidate[0] for candidate in candidates or ()))
-    return used
+def _followed_candidates(
+    given: Iterable[Candidate], successors: Mapping[str, str]
+) -> tuple[Candidate, ...] | None:
+    """Merged candidates add up their priors. A mention that loses all of them has some retrieved."""
+    priors: dict[str, float | None] = {}
+    for candidate in given:
+        if key := successors.get(candidate.id, candidate.id):
+            stated = [prior for prior in (priors.get(key), candidate.prior) if prior is not None]
+            priors[key] = sum(stated) if stated else None
+    return tuple(Candidate(*pair) for pair in priors.items()) or None
+
+
+def uses_of_other_ids(project: Project, ids: Container[str]) -> tuple[dict[str, list[Span]], set[str]]:
+    """Beyond `ids`: where uploaded labels name each id, and the ids that given candidates name."""
+    labels, offered = defaultdict(list), set[str]()
+    for document, mentions in stored(project).values_list("key", "mentions").iterator(chunk_size=200):
+        for start, end, label, candidates, _ in mentions:
+            for key in label or ():
+                if key not in ids:
+                    labels[key].append(Span(document, start, end))
+            offered.update(key for key, _ in candidates or () if key not in ids)
+    return labels, offered
 
 
 def counts(project: Project) -> dict[str, int]:

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q
 from rapidfuzz import fuzz
 
+from annotator.kb import former
 from annotator.kb.models import Proposal, record_of
 from annotator.projects.models import Project
 from modeling.records import Entity, Label
@@ -34,10 +35,11 @@ def accepted(project: Project) -> list[Entity]:
 
 
 def replacements(project: Project, *, keep_pending: bool = False) -> Replacements:
-    """What stands in a label for each proposal that is not accepted: an entity, or nothing."""
+    """What stands in a label for each former id and unaccepted proposal: an entity, or nothing."""
     kept = [State.ACCEPTED, State.PENDING] if keep_pending else [State.ACCEPTED]
     rows = project.proposals.exclude(state__in=kept).values_list("key", "merged_into")
-    return {key: (merged_into,) if merged_into else () for key, merged_into in rows}
+    successors = former.successors(project)
+    return successors | {key: successors.get(target, (target,)) if target else () for key, target in rows}
 
 
 def resolved(label: Label, replaced: Replacements) -> Label:

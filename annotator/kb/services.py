@@ -1,5 +1,5 @@
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import ABANDONED
-from annotator.kb import proposals
+from annotator.kb import former, proposals
 from annotator.kb.models import Entity, KnowledgeBase, Proposal, entity_of, record_of
 from annotator.kb.search import build_index, search_index
 from annotator.projects.models import Project
@@ -21,7 +21,7 @@ def current(project: Project) -> KnowledgeBase | None:
     return project.knowledgebase_set.filter(ready=True).defer("proposed", "merged").first()
 
 
-def write_draft(lease: Lease, entities: Sequence[records.Entity]) -> KnowledgeBase:
+def write_draft(lease: Lease, entities: Sequence[records.Entity], merged: Mapping[str, str]) -> KnowledgeBase:
     proposed = {entity.id: record_of(entity) for entity in entities if entity.proposed}
     entities = [entity for entity in entities if not entity.proposed]
     if not entities:
@@ -33,6 +33,7 @@ def write_draft(lease: Lease, entities: Sequence[records.Entity]) -> KnowledgeBa
             attempt=lease.job.attempt,
             size=len(entities),
             proposed=proposed,
+            merged=merged,
         )
     rows = (Entity(kb_id=kb.pk, key=entity.id, record=record_of(entity)) for entity in entities)
     lease.insert(rows, count=len(entities), step="Storing the entities")
@@ -78,14 +79,21 @@ def all_ids(project: Project) -> set[str]:
     return {*uploaded.values_list("key", flat=True), *project.proposals.values_list("key", flat=True)}
 
 
+def merged_ids(project: Project) -> dict[str, str]:
+    """The entity for each former id that a new file of documents may still use."""
+    settled = project.former_entities.exclude(successor="").values_list("key", "successor")
+    return dict(settled) | project.knowledgebase_set.values_list("merged", flat=True).get(ready=True)
+
+
 def find(project: Project, ids: Sequence[str]) -> list[records.Entity]:
-    """The entities that exist, proposed ones included, in the order of `ids`."""
+    """The entities that exist, proposed and former ones included, in the order of `ids`."""
     rows = Entity.objects.filter(kb__project=project, kb__ready=True, key__in=ids).values_list(
         "key", "record"
     )
     found = {key: entity_of(key, record) for key, record in rows}
     if missing := set(ids) - found.keys():
         found |= {proposal.key: proposal.entity for proposal in project.proposals.filter(key__in=missing)}
+        found |= {entity.id: entity for entity in former.find(project, missing)}
     return [found[key] for key in ids if key in found]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, F, Max, Q
 
-from annotator.kb import proposals
+from annotator.kb import former, proposals
 from annotator.kb.models import Proposal
 from annotator.labeling.models import Answer, Assignment, Decision, Pick
 from annotator.projects.models import Project
@@ -25,10 +25,13 @@ class Given(NamedTuple):
     added: bool
 
 
-def counted_answers(project: Project, *, keep_pending: bool = False, **filters: object) -> dict[Span, Given]:
+def counted_answers(
+    project: Project, *, keep_pending: bool = False, as_stored: bool = False, **filters: object
+) -> dict[Span, Given]:
     """By each mention's original span. A decision holds, else the latest answer that is no second opinion.
 
-    An entity that is only proposed counts as not in the knowledge base, unless `keep_pending`.
+    An entity that is only proposed counts as not in the knowledge base, unless `keep_pending`. An answer
+    that names a removed entity is left out. With `as_stored`, no id is followed and no answer left out.
     """
     place = ("pick__document__key", "pick__start", "pick__end", "pick__audit", "pick__origin")
     said = ("kind", "entities", "start", "end", "note")
@@ -38,12 +41,13 @@ def counted_answers(project: Project, *, keep_pending: bool = False, **filters: 
         *counted.order_by("-second_opinion", "answer").values_list(*place, *(f"answer__{f}" for f in said)),
         *decisions.values_list(*place, *said),
     ]
-    replaced = proposals.replacements(project, keep_pending=keep_pending)
+    replaced = {} if as_stored else proposals.replacements(project, keep_pending=keep_pending)
+    removed = set() if as_stored else former.removed(project)
     answers = {}
     for document, at, to, audit, origin, kind, entities, start, end, note in rows:
         label = proposals.resolved(Label(tuple(entities), kind == Answer.Kind.NOT_A_MENTION), replaced)
         answers[Span(document, at, to)] = Given(label, start, end, note, audit, origin == Pick.Origin.ADDED)
-    return answers
+    return {span: given for span, given in answers.items() if removed.isdisjoint(given.label.entities)}
 
 
 def training_labels(project: Project) -> dict[Span, Label]:
@@ -72,7 +76,9 @@ def audit_stamp(project: Project) -> str:
         answer=Max("assignments__answer"),
         decided=Max("decision"),
     )
-    settled = project.proposals.exclude(state=Proposal.State.PENDING).exists()
+    settled = (
+        project.proposals.exclude(state=Proposal.State.PENDING).exists() or project.former_entities.exists()
+    )
     return "{charged}-{answer}-{decided}-{0}".format(project.revision if settled else 0, **audits)
 
 
@@ -81,18 +87,6 @@ def audit_counts(project: Project) -> dict[str, int]:
         answered=Count("id", filter=Q(state=Pick.State.ANSWERED)),
         unanswered=Count("id", filter=Q(state=Pick.State.RETURNED)),
     )
-
-
-def entity_ids_in_use(project: Project) -> set[str]:
-    """The ids that a knowledge base must keep. Proposals are stored beside it."""
-    answered = project.assignments.filter(state=Assignment.State.ANSWERED)
-    decided = project.picks.exclude(decision=None)
-    named = [
-        *answered.values_list("answer__entities", flat=True),
-        *decided.values_list("decision__entities", flat=True),
-    ]
-    proposed = dict(project.proposals.values_list("key", "merged_into"))
-    return {key for entities in [*named, proposed.values()] for key in entities if key} - proposed.keys()
 
 
 def with_answers(project: Project, documents: Sequence[Document]) -> Iterator[Document]:

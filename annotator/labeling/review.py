@@ -12,7 +12,7 @@ from annotator.jobs.services import enqueue
 from annotator.kb import proposals
 from annotator.kb import services as kb
 from annotator.kb.models import Proposal, record_of
-from annotator.labeling import budget, picks, spans, verdicts
+from annotator.labeling import budget, picks, removed, spans, verdicts
 from annotator.labeling.models import Answer, Decision, Pick, Review, Verdict
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Project
@@ -28,6 +28,7 @@ def waiting(project: Project) -> dict[str, int]:
     return {
         "reviews": project.reviews.filter(decision=None).values("pick").distinct().count(),
         "proposals": project.proposals.filter(state=Proposal.State.PENDING).count(),
+        "removed": removed.count_waiting(project),
     }
 
 

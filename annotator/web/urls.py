@@ -3,7 +3,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.web import accounts, insights, invitations, projects
+from annotator.web import accounts, data, insights, invitations, projects
 
 project_patterns = [
     path("", projects.home, name="project"),
@@ -12,7 +12,7 @@ project_patterns = [
     path("insights/", insights.insights, name="insights"),
     path("review/", projects.admin_page, {"template": "web/review.html"}, name="review"),
     path("history/", projects.admin_page, {"template": "web/history.html"}, name="history"),
-    path("data/", projects.admin_page, {"template": "web/data.html"}, name="data"),
+    path("data/", data.page, name="data"),
     path("members/", projects.admin_page, {"template": "web/members.html"}, name="members"),
     path("export/", projects.admin_page, {"template": "web/export.html"}, name="export"),
     path("settings/", projects.settings, name="settings"),

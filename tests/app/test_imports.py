@@ -68,16 +68,6 @@ def test_an_upload_past_the_limit_is_refused(admin, settings):
     assert (response.status_code, response.json()["detail"]) == (413, "An upload can be at most 1 MB.")
 
 
-def test_a_new_knowledge_base_must_keep_the_ids_in_use(admin, with_pool):
-    admin.answer(admin.take(), kind="entity", entity="007")
-    assert "'007'" in admin.upload("kb", ENTITIES[:2])["error"]
-    assert admin.status()["entities"] == 3
-
-    assert admin.upload("kb", [{"id": "007", "name": "Lutetia"}])["state"] == "done"
-    assert [entity["id"] for entity in admin.get("./entities/?q=lutetia").json()["results"]] == ["007"]
-    assert {candidate["name"] for candidate in admin.take()["candidates"]} <= {"Lutetia"}
-
-
 def test_mentions_are_detected_where_none_are_given(admin, with_kb):
     job = admin.upload("documents", [{"id": "raw", "text": "A Typhoon flew over Paris."}])
     assert job["result"]["detected"] == 2

@@ -55,7 +55,6 @@ def test_labels_follow_a_merge_or_a_rejection(admin, storm):
     assert settle(admin, state="merged", merged_into=storm).status_code == 400
     settle(admin, state="merged", merged_into="007")
     assert (exported(admin), list(trained_on().values())) == (["007"], [Label(("007",))])
-    assert "'007'" in admin.upload("kb", ENTITIES[:2])["error"]
     settle(admin, state="rejected")
     assert exported(admin) == [None]
 

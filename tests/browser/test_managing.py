@@ -10,8 +10,7 @@ def test_a_broken_file_is_reported_by_line_and_stores_nothing(server, make_proje
     page = open_as("admin", project, "data")
     (tmp_path / "kb.jsonl").write_text('{"id": "a", "name": "A"}\n{"id": "b", "name": \n')
     page.get_by_label("Knowledge base file").set_input_files(tmp_path / "kb.jsonl")
-    click(page, "Upload the knowledge base")
-    expect(page.locator("#kb .job")).to_contain_text("kb.jsonl, line 2")
+    expect(page.locator("#kb .faults")).to_contain_text("line 2")
     assert server.api.get(f"projects/{project}/status/").json()["entities"] == 0
 
 

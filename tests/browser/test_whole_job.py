@@ -128,7 +128,7 @@ def create_project(page, setup_link):
 def upload(page, folder, test_set):
     (folder / "kb.csv").write_text(KB)
     page.get_by_label("Knowledge base file").set_input_files(folder / "kb.csv")
-    click(page, "Upload the knowledge base")
+    click(page, "Import 7 entities")
     expect(page.locator(".job", has_text="kb.csv")).to_contain_text("7 entities")
 
     pool = [document(f"pool-{at}", text) for at, (_, text) in enumerate(POOL)]
@@ -138,7 +138,7 @@ def upload(page, folder, test_set):
     ):
         page.get_by_label("Documents file").set_input_files(write_lines(folder / name, documents))
         page.get_by_label(use).check()
-        click(page, "Upload the documents")
+        click(page, f"Import {len(documents)} documents")
         expect(page.locator(".job", has_text=name)).to_contain_text(f"{len(documents)} documents")
 
 

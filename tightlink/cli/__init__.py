@@ -10,6 +10,7 @@ import typer
 
 from modeling.errors import InputError
 from tightlink.cli import convert, linkers, server, serving, simulate
+from tightlink.cli.groups import GroupedCommand
 
 app = typer.Typer(
     add_completion=False,
@@ -29,7 +30,7 @@ for command in (
     simulate.simulate,
     serving.serve_linker,
 ):
-    app.command()(command)
+    app.command(cls=GroupedCommand)(command)
 app.add_typer(convert.app, name="convert")
 
 

@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from modeling.candidates.detection_settings import DetectionSettings
 from modeling.errors import InputError
-from modeling.formats import document_json, read_documents, read_kb, write_lines
-from modeling.records import Document, labels_of, spans_of
+from modeling.formats import Reading, document_json, write_lines
+from modeling.records import Document, Entity, labels_of, spans_of
 from modeling.settings import Settings
 from tightlink.cli import options
 from tightlink.cli.console import errors, percent, progress_bar
+from tightlink.cli.groups import with_groups
+from tightlink.cli.inputs import Detection, DocumentsReader, KbReader
 
 if TYPE_CHECKING:
     from modeling.evaluation.report import Report
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 DEFAULTS = Settings()
 
 
+@with_groups
 def select(
     kb: options.Kb,
     documents: options.Documents,
@@ -36,12 +40,17 @@ def select(
     language: options.Language = DEFAULTS.language,
     device: options.Device = DEFAULTS.device,
     retrieve: options.Retrieve = False,
+    *,
+    kb_reader: KbReader,
+    reader: DocumentsReader,
+    detection: Detection,
 ) -> None:
     """Print the mentions to label next, given the labels already in DOCS."""
     settings = Settings(
         model, strategy, completion, encoder, language, device, retrieve, seed, debias, preset
     )
-    knowledge, pool = read_pool(kb, documents, settings)
+    entities, pool = read_pool(kb, documents, kb_reader, reader)
+    knowledge, pool = with_mentions(entities, pool, settings, detection.settings().taught_by(pool))
     from modeling import learning
     from modeling.corpus import Corpus
     from modeling.features.embeddings import Embeddings
@@ -56,6 +65,7 @@ def select(
         errors.print(f"{documents} has only {len(picks):,} unlabelled mentions in its pool.")
 
 
+@with_groups
 def train(
     kb: options.Kb,
     documents: options.Documents,
@@ -72,12 +82,18 @@ def train(
     retrieve: options.Retrieve = False,
     seed: options.Seed = DEFAULTS.seed,
     include_encoder: Annotated[bool, Option(help="Put the encoder in the bundle, to work offline.")] = True,
+    *,
+    kb_reader: KbReader,
+    reader: DocumentsReader,
+    detection: Detection,
 ) -> None:
     """Write a bundle trained on the labelled mentions in DOCS."""
     settings = Settings(
         model, DEFAULTS.strategy, completion, encoder, language, device, retrieve, seed, debias, preset
     )
-    knowledge, pool = read_pool(kb, documents, settings)
+    entities, pool = read_pool(kb, documents, kb_reader, reader)
+    taught = detection.settings().taught_by(pool)
+    knowledge, pool = with_mentions(entities, pool, settings, taught)
     from modeling import learning
     from modeling.bundle import check_destination, save_bundle
     from modeling.corpus import Corpus
@@ -88,33 +104,41 @@ def train(
     corpus = Corpus(knowledge, pool, embeddings, retrieve=retrieve)
     with progress_bar() as progress:
         linker = learning.train(corpus, labels_of(pool), settings, progress=progress, pool=spans_of(pool))
-        save_bundle(out, linker, embeddings, include_encoder=include_encoder, progress=progress)
+        save_bundle(
+            out, linker, embeddings, include_encoder=include_encoder, detection=taught, progress=progress
+        )
     errors.print(f"Wrote {out}, trained on {linker.labels:,} labels from pool documents.")
 
 
+@with_groups
 def link(
     bundle: options.BundlePath,
     documents: options.DocumentsPath,
     encoder: options.BundleEncoder = "",
     device: options.Device = DEFAULTS.device,
+    *,
+    reader: DocumentsReader,
 ) -> None:
     """Print the documents with a prediction on each mention."""
     from modeling.bundle import Bundle
 
     with progress_bar() as progress:
         loaded = Bundle(bundle, encoder=encoder, device=device)
-        read = read_documents(documents, known=loaded.linker.kb, labels=False)
+        read = reader.read(documents, loaded.linker.kb, labels=False)
         for done, (document, predictions) in enumerate(loaded.link(read), 1):
             write_lines([document_json(document, predictions)], sys.stdout)
             progress("Linking", done / len(read))
 
 
+@with_groups
 def evaluate(
     bundle: options.BundlePath,
     documents: options.DocumentsPath,
     as_json: options.Json = False,
     encoder: options.BundleEncoder = "",
     device: options.Device = DEFAULTS.device,
+    *,
+    reader: DocumentsReader,
 ) -> None:
     """Score a bundle on the labelled mentions in DOCS."""
     from modeling.bundle import Bundle
@@ -122,24 +146,33 @@ def evaluate(
 
     with progress_bar() as progress:
         loaded = Bundle(bundle, encoder=encoder, device=device)
-        read = read_documents(documents, known=loaded.linker.kb)
+        read = reader.read(documents, loaded.linker.kb)
         if not (labels := labels_of(read)):
             raise InputError(f'{documents} has no labelled mentions to score: give them an "entity".')
         result = report.evaluate(loaded.linker, loaded.corpus(read), labels, progress)
     print(json.dumps(asdict(result), indent=2) if as_json else _table(result))
 
 
-def read_pool(kb: Path, documents: Path, settings: Settings) -> tuple["KnowledgeBase", list[Document]]:
+def read_pool(
+    kb: Path, documents: Path, kb_reader: KbReader, reader: DocumentsReader
+) -> tuple[Reading[Entity], list[Document]]:
     """The KB, and the documents that may be selected from and trained on."""
-    entities = read_kb(kb)
-    read = read_documents(documents, known={entity.id for entity in entities})
+    entities = kb_reader.read(kb, skip_faults=reader.skip_faults)
+    read = reader.read(documents, {entity.id for entity in entities.records}, entities.merged)
+    return entities, [document for document in read if document.role == "pool"]
+
+
+def with_mentions(
+    entities: Reading[Entity], pool: list[Document], settings: Settings, detection: DetectionSettings
+) -> tuple["KnowledgeBase", list[Document]]:
     from modeling.candidates.detection import Detector
     from modeling.kb import KnowledgeBase
 
-    pool = [document for document in read if document.role == "pool"]
-    if any(document.mentions is None for document in pool):
-        pool = Detector(entities).complete(pool)
-    return KnowledgeBase(entities, settings.language), pool
+    # A model is opened even where it has nothing to do, so that a wrong name is found before training.
+    if detection.model or any(document.mentions is None for document in pool):
+        with progress_bar() as progress:
+            pool = Detector(entities.records, detection, settings.device).complete(pool, progress)
+    return KnowledgeBase(entities.records, settings.language), pool
 
 
 def _table(report: "Report") -> str:

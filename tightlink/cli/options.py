@@ -7,10 +7,12 @@ from typer import Argument, Option
 
 from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, PRESETS, STRATEGIES
 
+_DOCUMENTS = "A file, a zip or a folder of documents."
+
 BundlePath = Annotated[Path, Argument(metavar="BUNDLE", help="An exported linker, as a folder or a zip.")]
-DocumentsPath = Annotated[Path, Argument(metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
-Kb = Annotated[Path, Option("--kb", metavar="KB", help="The knowledge base, as JSON Lines or CSV.")]
-Documents = Annotated[Path, Option("--documents", metavar="DOCS", help="Documents, as JSON Lines or CSV.")]
+DocumentsPath = Annotated[Path, Argument(metavar="DOCS", help=_DOCUMENTS)]
+Kb = Annotated[Path, Option("--kb", metavar="KB", help="A table, an ontology or JSON Lines.")]
+Documents = Annotated[Path, Option("--documents", metavar="DOCS", help=_DOCUMENTS)]
 Model = Annotated[str, Option(metavar="|".join(ALL_MODELS), help="The model to train.")]
 Strategy = Annotated[str, Option(metavar="|".join(STRATEGIES), help="How mentions are chosen.")]
 Completion = Annotated[str, Option(metavar="|".join(COMPLETIONS), help="Attention completion.")]

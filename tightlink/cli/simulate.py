@@ -10,14 +10,16 @@ from typing import Annotated
 
 from typer import Option
 
+from modeling.candidates.detection_settings import DetectionSettings
 from modeling.errors import InputError
-from modeling.formats import read_documents
 from modeling.progress import Progress
 from modeling.records import Document, Labels, labels_of
 from modeling.settings import ALL_MODELS, STRATEGIES, Settings
 from tightlink.cli import options
 from tightlink.cli.console import errors, progress_bar
-from tightlink.cli.linkers import DEFAULTS, read_pool
+from tightlink.cli.groups import with_groups
+from tightlink.cli.inputs import DocumentsReader, KbReader
+from tightlink.cli.linkers import DEFAULTS, read_pool, with_mentions
 
 MOST_SEEDS = 1000
 SEVERAL = "Repeat it, or separate names with commas, to compare several."
@@ -25,6 +27,7 @@ SEVERAL = "Repeat it, or separate names with commas, to compare several."
 TEST_PREFIX = "\0"
 
 
+@with_groups
 def simulate(
     kb: options.Kb,
     pool: Annotated[Path, Option(metavar="DOCS", help="Labelled documents that stand in for the expert.")],
@@ -47,6 +50,9 @@ def simulate(
     language: options.Language = DEFAULTS.language,
     device: options.Device = DEFAULTS.device,
     retrieve: options.Retrieve = False,
+    *,
+    kb_reader: KbReader,
+    reader: DocumentsReader,
 ) -> None:
     """Print learning curves, with the pool's labels standing in for the expert."""
     variants = [
@@ -61,8 +67,9 @@ def simulate(
         raise InputError(f"--seeds must be between 1 and {MOST_SEEDS:,}.")
     if plot:
         _check_plot(plot)
-    knowledge, pool_documents = read_pool(kb, pool, variants[0])
-    test_documents = _held_out(read_documents(test, known=knowledge))
+    entities, pool_documents = read_pool(kb, pool, kb_reader, reader)
+    knowledge, pool_documents = with_mentions(entities, pool_documents, variants[0], DetectionSettings())
+    test_documents = _held_out(reader.read(test, knowledge, entities.merged))
     from modeling import simulation
     from modeling.corpus import Corpus
     from modeling.features.embeddings import Embeddings

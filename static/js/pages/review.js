@@ -4,6 +4,7 @@ import { count, number } from "../format.js";
 import { poll } from "../polling.js";
 import { caseCard } from "../review/case.js";
 import { proposalCard } from "../review/proposal.js";
+import { showWaiting } from "../review/waiting.js";
 
 function showAgreement({ n, agreed, alpha, low, high }) {
   byId("no-agreement").hidden = n > 0;
@@ -33,7 +34,7 @@ async function refresh() {
   byId("no-proposals").hidden = pending.length > 0;
   byId("settled").replaceChildren(...settled.map((proposal) => proposalCard(proposal, refresh)));
   byId("settled").parentElement.hidden = settled.length === 0;
-  byId("to-review").textContent = queue.count + pending.length || "";
+  await showWaiting();
   return true;
 }
 
