@@ -21,7 +21,7 @@ NIL_SIMILARITY = 0.1
 IMPOSSIBLE = -1e4
 LEAST_LOG_PROBABILITY = -12.0
 # For the description's log probability, the typing score, and each of `PRIORS`; then the bias.
-STARTING_COMBINATION = (0.75, 0.5, 0.5, 0.0)
+STARTING_COMBINATION = (0.75, 0.7, 0.55, 0.0)
 STARTING_BIAS = 4.5
 
 

@@ -47,7 +47,7 @@ class Mixture:
     `nil` weighs the two models' log odds of NIL apart from those, so that it cannot disturb the ranking.
     """
 
-    entities: tuple[float, ...] = (0.65, 0.45, 0.2)
+    entities: tuple[float, ...] = (0.7, 0.4, 0.4)
     nil: tuple[float, ...] = (0.85, 0.15)
 
     def fitted(self, tensor: Ranking, refined: Ranking, scores: Floats, answers: Sparse) -> "Mixture":

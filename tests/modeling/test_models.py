@@ -1,5 +1,6 @@
 """What every model in the registry must do, with every kind of completion."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -12,6 +13,7 @@ from modeling.linker import FINE_TUNED_CLASSES, QUICK_CLASSES, Linker
 from modeling.records import NIL, NOT_A_MENTION, Candidate, Label, labels_of, spans_of
 from modeling.settings import COMPLETIONS, Settings
 from tests.modeling.sample import ENTITIES, LABELLED, candidate_ids, corpus_of, document
+from tests.refined.sample import tiny_encoder
 
 MERCURIES = (Candidate("planet"), Candidate("metal"))
 BARE = [document(f"bare{number}", "[?]", candidates=()) for number in range(24)]
@@ -41,8 +43,11 @@ VARIANTS = [
 
 
 @pytest.fixture(scope="module", params=VARIANTS, ids="/".join)
-def settings(request):
-    return Settings(model=request.param[0], completion=request.param[1], device="cpu")
+def settings(request, tmp_path_factory):
+    settings = Settings(model=request.param[0], completion=request.param[1], device="cpu")
+    if settings.fine_tuned:
+        return replace(settings, encoder=tiny_encoder(tmp_path_factory.mktemp("tiny")))
+    return settings
 
 
 @pytest.fixture(scope="module")
@@ -119,7 +124,8 @@ def test_a_mention_without_candidates_is_not_in_the_kb(corpus, settings):
 
 @pytest.mark.parametrize("meant", ["planet", "metal"])
 def test_it_learns_a_nickname_that_it_could_not_know(corpus, settings, meant):
-    linker = train(corpus, dict.fromkeys(spans_of(NICKNAMED[:-1]), Label((meant,))), settings)
+    labels = dict.fromkeys(spans_of(NICKNAMED[:-1]), Label((meant,)))
+    linker = train(corpus, labels, replace(settings, encoder=""))
     assert linker.predict(corpus, NICKNAMED[-1].spans)[0].entity == meant
 
 

@@ -1,27 +1,17 @@
 import pytest
-import torch
-from transformers import AutoTokenizer, BertConfig, BertModel
 
 from modeling.features.embeddings import Embeddings
 from modeling.records import labels_of, spans_of
 from modeling.refined.fine_tuning import FineTuning
 from modeling.refined.presets import Preset
-from modeling.settings import ENGLISH_ENCODER, Settings
+from modeling.settings import Settings
 from tests.modeling.sample import corpus_of
-from tests.refined.sample import POOL, TAUGHT
+from tests.refined.sample import POOL, TAUGHT, tiny_encoder
 
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """The folder of an untrained encoder with the default one's tokenizer, which trains in a moment."""
-    folder = tmp_path_factory.mktemp("tiny")
-    tokenizer = AutoTokenizer.from_pretrained(ENGLISH_ENCODER)
-    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        BertModel(BertConfig(vocab_size=len(tokenizer), **sizes)).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)
+    return tiny_encoder(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture(scope="session")
