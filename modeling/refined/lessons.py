@@ -52,7 +52,8 @@ def from_labels(questions: Questions, answers: Sparse) -> Lessons:
 def from_pool(questions: Questions, ranking: Ranking, most: int, seed: int) -> Lessons:
     """Mentions about which `ranking` has no doubt. Their entities take turns, so the rare ones all count."""
     right = questions.table(ranking.probabilities >= UNAMBIGUOUS)
-    lessons, turns = _lessons(questions, right, labelled=False), []
+    lessons = _lessons(questions, right, labelled=False)
+    turns: list[tuple[int, int, int]] = []
     counts: Counter[int] = Counter()
     for row, column in np.random.default_rng(seed).permutation(np.argwhere(right)):
         entity = lessons.shortlists[row, column]
