@@ -38,9 +38,8 @@ def _steps(
     workspace: Workspace, settings: Settings, runs: Sequence[Run], budget: int
 ) -> Iterator[tuple[float, Run | None]]:
     """The share of the present run that is done, and at its end the run with its points."""
-    trial = split_pool(
-        [document for document in workspace.documents if document.role == "pool"], settings.seed
-    )
+    documents = [document for document in workspace.documents if document.role == "pool"]
+    trial = split_pool(documents, workspace.labels(), settings.seed)
     corpus, spans = workspace.corpus(encoded=True), [*trial.pool, *(span for span, _, _ in trial.scored)]
     for block in blocks(len(spans), MENTIONS_PER_STEP):
         corpus.prepare(spans[block])

@@ -1,6 +1,5 @@
 """What the stored predictions say: the forecast, thresholds and errors. Admins only, like the curve."""
 
-import math
 from typing import Any, get_args
 
 from drf_spectacular.utils import extend_schema
@@ -21,7 +20,7 @@ from modeling.settings import ALL_MODELS
 class ShareField(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         share = super().to_internal_value(data)
-        if math.isnan(share) or not 0 < share <= 1:
+        if not 0 < share <= 1:
             raise serializers.ValidationError("Give a fraction above 0 and at most 1, such as 0.85.")
         return share
 

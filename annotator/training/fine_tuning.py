@@ -78,15 +78,16 @@ def recommended_model(project: Project) -> str | None:
 
 
 def models(project: Project) -> dict[str, Any]:
+    """The live model comes first."""
     live = versions.latest(project)
     scored = versions.curve(project, live.series, "overall") if live else []
     newest = {version.model: (version, score) for version, score in scored}
+    shown = [model for model in (live.model, *FINE_TUNED_MODELS) if model in newest] if live else []
     fold_scores = newest[FINE_TUNED_MODELS[0]][0].fold_scores if FINE_TUNED_MODELS[0] in newest else {}
     return {
         "recommended": recommended_model(project),
         "models": [
-            {"version": version, "score": score, "fold": fold_scores.get(model)}
-            for model, (version, score) in newest.items()
-            if model in FINE_TUNED_MODELS or (live and model == live.model)
+            {"version": newest[model][0], "score": newest[model][1], "fold": fold_scores.get(model)}
+            for model in shown
         ],
     }

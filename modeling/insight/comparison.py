@@ -9,7 +9,7 @@ from modeling.evaluation.audit import plan_audit
 from modeling.evaluation.intervals import Estimate
 from modeling.evaluation.metrics import Outcome, accuracy
 from modeling.hashing import stable_rank
-from modeling.records import Document, Label, Span, labels_of
+from modeling.records import Document, Label, Labels, Span, spans_of
 from modeling.settings import Settings
 from modeling.simulation import linkers
 
@@ -39,19 +39,20 @@ class Trial:
         return [step for step in STEPS if step < last] + [last]
 
 
-def split_pool(documents: Sequence[Document], seed: int) -> Trial:
+def split_pool(documents: Sequence[Document], labels: Labels, seed: int) -> Trial:
     """Both sides come from the pool, because a test set that helped to choose a model would flatter it."""
     unlabelled = [
         replace(document, mentions=tuple(replace(m, label=None) for m in document.mentions or ()))
         for document in documents
     ]
     aside = plan_audit(unlabelled, seed=seed, share=0.25)
-    if not aside:
+    scored = [span for span in aside if span in labels and not labels[span].rejected]
+    scored = sorted(scored, key=lambda span: (stable_rank(seed, aside[span]), span))[:SCORED_MENTIONS]
+    if not scored:
         raise InputError("The pool is too small to set some of it aside for scoring. Add more documents.")
-    scored = sorted(aside, key=lambda span: (stable_rank(seed, aside[span]), span))[:SCORED_MENTIONS]
-    labels = labels_of(documents)
     ranks = {document.id: stable_rank(seed, document.id) for document in documents}
-    pool = sorted(labels.keys() - aside.keys(), key=lambda span: (ranks[span.document], span))[:POOL_MENTIONS]
+    askable = [span for span in spans_of(documents) if span in labels and span not in aside]
+    pool = sorted(askable, key=lambda span: (ranks[span.document], span))[:POOL_MENTIONS]
     return Trial(
         {span: labels[span] for span in pool}, [(span, aside[span], labels[span]) for span in scored]
     )

@@ -44,7 +44,9 @@ function seriesOf({ tone, dashed, points, dots = !dashed && points.length <= MOS
 function legendOf(lines, bandTitle) {
   const entries = lines
     .filter((line) => line.title)
-    .map(({ title, tone, dashed }) => element("li", { className: `${tone} ${dashed ? "dashed" : ""}` }, title));
+    .map(({ title, tone, dashed }) =>
+      element("li", { className: `${tone} ${dashed ? "dashed" : ""}` }, title),
+    );
   const band = bandTitle && element("li", { className: "band" }, bandTitle);
   return element("ul", { className: "plain row legend" }, ...entries, band);
 }
@@ -64,7 +66,9 @@ export class Chart {
     container.append(this.#canvas, this.#footer);
     const resize = () => container.clientWidth && this.#plot?.setSize(this.#size());
     new ResizeObserver(resize).observe(container);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#plot?.redraw(true, true));
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () =>
+      this.#plot?.redraw(true, true),
+    );
   }
 
   /**
@@ -80,12 +84,14 @@ export class Chart {
 
     function describeNearest(plot) {
       const { left, top } = plot.cursor;
-      const away = (point) => Math.hypot(plot.valToPos(point.x, "x") - left, (plot.valToPos(point.y, "y") - top) / 3);
+      const away = (point) =>
+        Math.hypot(plot.valToPos(point.x, "x") - left, (plot.valToPos(point.y, "y") - top) / 3);
       const nearest = left >= 0 && described.toSorted((a, b) => away(a) - away(b))[0];
       hovered.textContent = nearest ? nearest.text : "";
     }
 
-    const columns = ({ points }) => ["x", "high", "low", "y"].map((key) => points.map((point) => point[key] ?? null));
+    const columns = ({ points }) =>
+      ["x", "high", "low", "y"].map((key) => points.map((point) => point[key] ?? null));
     const options = {
       ...this.#size(),
       padding: [12, 20, 0, 0],

@@ -78,6 +78,7 @@ def test_a_check_queues_the_slip_and_suggests_a_threshold_that_the_test_set_only
     assert found["points"][0]["accuracy"]["value"] == 24 / 26
 
 
+@pytest.mark.slow
 def test_labels_are_checked_again_only_once_they_have_grown(admin, with_kb):
     admin.send("documents", [*documents(40, labelled=True), *documents(30, "new")])
     admin.patch("./", {"budget": 30, "retrain_every": 10})
@@ -137,6 +138,7 @@ def test_a_comparison_makes_way_and_gives_the_same_curves_when_its_worker_is_rep
     assert admin.get("./comparison/").json()["curves"] == undisturbed
 
 
+@pytest.mark.slow
 def test_a_comparison_does_not_mix_the_results_of_different_data(admin, imported):
     job = admin.post("./comparison/").json()["job"]
     admin.send("documents", documents(2, "more", labelled=True))

@@ -81,11 +81,11 @@ def test_only_a_wrong_label_is_suspect_and_no_fold_trains_on_its_own_documents(e
 
 def test_a_comparison_is_scored_on_documents_that_no_strategy_can_ask_about(embeddings):
     documents = mercuries(20)
-    trial = split_pool(documents, seed=0)
+    trial = split_pool(documents, labels_of(documents), seed=0)
     assert (len(trial.pool), len(trial.scored)) == (15, 5)
     assert not {span.document for span in trial.pool} & {span.document for span, _, _ in trial.scored}
 
     curve = trial.curve(corpus_of(documents, embeddings), 200, Settings(strategy="random"))
     assert [(labels, score.n) for labels, score in curve] == [(0, 5), (10, 5), (15, 5)]
     with pytest.raises(InputError, match="too small"):
-        split_pool(documents[:1], seed=0)
+        split_pool(documents[:1], labels_of(documents), seed=0)

@@ -38,7 +38,8 @@ function reasons(forecast) {
 function toGoal(forecast, { spent, budget }) {
   const { labels_needed: needed, answers_needed: answers, reach } = forecast;
   const goal = goalOf(forecast);
-  if (forecast.verdict === "reached") return [`${goal} is reached`, "Raise the goal to see what more would take."];
+  if (forecast.verdict === "reached")
+    return [`${goal} is reached`, "Raise the goal to see what more would take."];
   if (needed.likely === null)
     return [
       `${goal} is unlikely within ${number(reach)} more labels`,
@@ -46,7 +47,10 @@ function toGoal(forecast, { spent, budget }) {
     ];
   const most = needed.high === null ? `more than ${number(reach)}` : roughly(needed.high);
   if (needed.likely === 0)
-    return [`${goal} is probably reached`, `The sample is too small to be sure: it may take ${needed.high === null ? "" : "up to "}${most} further labels.`];
+    return [
+      `${goal} is probably reached`,
+      `The sample is too small to be sure: it may take ${needed.high === null ? "" : "up to "}${most} further labels.`,
+    ];
   const short = answers.likely - (budget - spent);
   return [
     `About ${roughly(needed.likely)} more ${needed.likely === 1 ? "label" : "labels"} to reach ${goal}`,

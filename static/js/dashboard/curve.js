@@ -34,7 +34,9 @@ function whyNoCurve(points, status) {
   if (points.length === 0)
     return "The first linker is not ready yet; its progress is under Jobs. Experts can already label, and the curve appears here by itself.";
   const scoring = status.scored_on === "test" || (status.scored_on === "audit" && status.audit.answered > 0);
-  return scoring ? "No scored mention is of this kind yet. Choose “All mentions” above." : whyUnscored(status);
+  return scoring
+    ? "No scored mention is of this kind yet. Choose “All mentions” above."
+    : whyUnscored(status);
 }
 
 const pointRow = (point) =>
@@ -49,24 +51,30 @@ const pointRow = (point) =>
 
 /** Of several versions at one cost, the newest is drawn. Only the live model has a band, to keep it legible. */
 function modelLine(model, scored, live, end) {
-  const newest = new Map(scored.filter((point) => point.model === model).map((point) => [point.spent, point]));
+  const newest = new Map(
+    scored.filter((point) => point.model === model).map((point) => [point.spent, point]),
+  );
   const points = [...newest.values()]
     .sort((a, b) => a.spent - b.spent)
     .map((point) => ({
       x: point.spent,
       y: point.accuracy,
       ...(model === live && { low: point.low, high: point.high }),
-      text: `${titleOf(model)} at ${count(point.spent, "label")}: ${percent(point.accuracy)} (${interval(point)}, n = ${number(point.n)})`,
+      text: `${titleOf(model)} model at ${count(point.spent, "label")}: ${percent(point.accuracy)} (${interval(point)}, n = ${number(point.n)})`,
     }));
   // A lone point's band needs some width to be seen.
-  if (points.length === 1 && model === live) points.push({ ...points[0], x: points[0].x + end / 100, y: null, text: "" });
-  return { title: titleOf(model), tone: toneOf(model, live), points };
+  if (points.length === 1 && model === live)
+    points.push({ ...points[0], x: points[0].x + end / 100, y: null, text: "" });
+  return { title: `${titleOf(model)} model`, tone: toneOf(model, live), points };
 }
 
 /** Far enough to show the rest of the budget, and where the forecast meets the goal. */
 function axisEnd(spent, budget, forecast) {
   if (!forecast) return Math.max(1, spent, Math.min(budget, Math.max(FEWEST_LABELS, 1.5 * spent)));
-  const wanted = Math.max(budget, spent + Math.max(spent, 1.2 * forecast.answers_needed.likely, FEWEST_LABELS));
+  const wanted = Math.max(
+    budget,
+    spent + Math.max(spent, 1.2 * forecast.answers_needed.likely, FEWEST_LABELS),
+  );
   return (forecast.points.find((point) => point.spent >= wanted) ?? forecast.points.at(-1)).spent;
 }
 
@@ -85,13 +93,19 @@ export function showCurve({ points, budget, metric }, forecast, status) {
 
   const ahead = metric === "overall" && forecast.reach ? forecast : null;
   byId("forecast-table").hidden = !ahead;
-  byId("step-note").hidden = !ahead || Math.abs(ahead.points[0].accuracy.likely - latest.accuracy) < VISIBLE_STEP;
+  byId("step-note").hidden =
+    !ahead || Math.abs(ahead.points[0].accuracy.likely - latest.accuracy) < VISIBLE_STEP;
   const end = axisEnd(latest.spent, budget, ahead);
   const models = new Set(scored.map((point) => point.model));
   const lines = [...models].map((model) => modelLine(model, scored, latest.model, end));
   if (ahead) lines.push(...forecastLines(ahead, end));
   const baseline = scored[0];
   const flat = [0, end].map((x) => ({ x, y: baseline.accuracy }));
-  lines.push({ title: `With no labels: ${percent(baseline.accuracy)}`, tone: "muted", dashed: true, points: flat });
+  lines.push({
+    title: `With no labels: ${percent(baseline.accuracy)}`,
+    tone: "muted",
+    dashed: true,
+    points: flat,
+  });
   chart.show(lines);
 }

@@ -10,8 +10,8 @@ import { drawJobs } from "../jobs.js";
 
 export const FINE_TUNED = ["refined", "combined"];
 const TITLES = {
-  tensor: "Live model",
-  "tensor-paper": "Context only",
+  tensor: "Live",
+  "tensor-paper": "Context-only",
   refined: "Fine-tuned",
   combined: "Combined",
 };
@@ -27,9 +27,10 @@ const lossChart = new Chart(byId("loss"), {
 });
 
 function modelRow(newest, recommended) {
+  const name = titleOf(newest.model).toLowerCase() !== newest.model && element("small", {}, newest.model);
   const badge = newest.model === recommended && element("span", { className: "badge done" }, "Recommended");
   return figureRow(
-    element("span", { className: "row" }, titleOf(newest.model), element("small", {}, newest.model), badge),
+    element("span", { className: "row" }, titleOf(newest.model), name, badge),
     number(newest.labels),
     percent(newest.fold?.accuracy ?? null),
     percent(newest.accuracy),
@@ -39,10 +40,11 @@ function modelRow(newest, recommended) {
 
 function recommendation({ models, recommended }) {
   const fold = models.find((model) => model.fold)?.fold;
-  if (!fold) return "Export the live model. A fine-tuning adds two more, which read the context more closely.";
+  if (!fold)
+    return ["Export the live model. A fine-tuning adds two more, which read the context more closely."];
   const behind = models[0].labels - models.find(({ model }) => model === recommended).labels;
   return [
-    `Export the ${recommended} model: it did best on ${count(fold.labels, "training label")} held out of the last fine-tuning.`,
+    `Export the ${titleOf(recommended).toLowerCase()} model: it did best on ${count(fold.labels, "training label")} held out of the last fine-tuning.`,
     behind > 0 && `It has not seen the last ${count(behind, "label")}, so fine-tune again first.`,
     "The accuracy beside it plays no part in this choice, and so stays an honest estimate.",
   ];
@@ -51,7 +53,7 @@ function recommendation({ models, recommended }) {
 export async function showModels() {
   const found = await api("GET", `${project}models/`);
   byId("models").hidden = found.models.length === 0;
-  say("recommendation", ...[recommendation(found)].flat());
+  say("recommendation", ...recommendation(found));
   draw(byId("model-rows"), found, () => found.models.map((model) => modelRow(model, found.recommended)));
 }
 

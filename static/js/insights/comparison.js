@@ -55,7 +55,9 @@ function showCurves(curves) {
   const heads = lines.map(({ title }) => element("th", { className: "end" }, title));
   draw(byId("compared-head"), curves, () => [element("tr", {}, element("th", {}, "Labels"), ...heads)]);
   draw(byId("compared-points"), curves, () =>
-    lines[0].points.map(({ x }, row) => figureRow(number(x), ...lines.map(({ points }) => percent(points[row].y)))),
+    lines[0].points.map(({ x }, row) =>
+      figureRow(number(x), ...lines.map(({ points }) => percent(points[row].y))),
+    ),
   );
 }
 

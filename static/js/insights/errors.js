@@ -31,7 +31,12 @@ function exampleItem({ document, start, end, passage, expected, answer, confiden
       element("dt", {}, "Label"),
       element("dd", {}, ...named(expected)),
       element("dt", {}, "Linker"),
-      element("dd", {}, ...named(answer), element("small", {}, ` · ${wholePercent(Math.min(confidence, 0.99))} sure`)),
+      element(
+        "dd",
+        {},
+        ...named(answer),
+        element("small", {}, ` · ${wholePercent(Math.min(confidence, 0.99))} sure`),
+      ),
     ),
     explainable && why,
   );
@@ -40,7 +45,10 @@ function exampleItem({ document, start, end, passage, expected, answer, confiden
 function showExamples() {
   const chosen = choices.find((choice) => choice.checked);
   const { examples } = kinds.find(({ cause }) => cause === chosen.value);
-  say("cause-note", examples.length ? chosen.dataset.note : "There is no error of this kind among the scored mentions.");
+  say(
+    "cause-note",
+    examples.length ? chosen.dataset.note : "There is no error of this kind among the scored mentions.",
+  );
   draw(byId("examples"), [examples, explainable], () => examples.map(exampleItem));
 }
 
@@ -57,7 +65,9 @@ export async function showErrors(status, model) {
   if (withhold("errors", found.n === 0 && whyUnscored(status))) return;
 
   for (const { cause, count: errors, share } of kinds) {
-    const [, figure, note] = choices.find(({ value }) => value === cause).parentElement.querySelectorAll("span");
+    const [, figure, note] = choices
+      .find(({ value }) => value === cause)
+      .parentElement.querySelectorAll("span");
     figure.textContent = number(errors);
     note.textContent = `${percent(share.value)} of mentions (${interval(share)})`;
   }

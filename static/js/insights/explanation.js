@@ -5,7 +5,7 @@ import { byId, element } from "../dom.js";
 import { isUnfinished, say, wholePercent } from "../figures.js";
 import { sleep } from "../polling.js";
 import { heatmaps } from "./heatmap.js";
-import { named, NIL, quoted } from "./quoting.js";
+import { described, named, NIL, quoted } from "./quoting.js";
 
 const POLL_MS = 200;
 const MARGIN = 260;
@@ -36,7 +36,11 @@ function showEvidence(best, rival) {
     .map((row) => ({ ...row, lead: row.values[0] - row.values[1] }))
     .filter(({ values }) => values.some((value) => Math.abs(value) >= VISIBLE))
     .sort((a, b) => b.lead - a.lead);
-  const total = { title: "Score", values: [best.score, rival?.score ?? 0], lead: best.score - (rival?.score ?? 0) };
+  const total = {
+    title: "Score",
+    values: [best.score, rival?.score ?? 0],
+    lead: best.score - (rival?.score ?? 0),
+  };
   const widest = Math.max(VISIBLE, ...[...rows, total].map(({ lead }) => Math.abs(lead)));
   const row = ({ title, values, lead }) =>
     element(
@@ -46,7 +50,9 @@ function showEvidence(best, rival) {
       ...(rival ? values.map((value) => cell(signed(value))) : []),
       bar(lead, widest),
     );
-  const names = rival ? [best, rival].map((entity) => element("th", { className: "end" }, ...named([entity]))) : [];
+  const names = rival
+    ? [best, rival].map((entity) => element("th", { className: "end" }, ...named([entity])))
+    : [];
   const heads = [element("th", {}, "Evidence"), ...names, cell(rival ? "Lead" : "Weight", "th")];
   byId("evidence-head").replaceChildren(element("tr", {}, ...heads));
   byId("evidence").replaceChildren(...rows.map(row));
@@ -60,13 +66,28 @@ function wordPairs(candidate) {
       element(
         "tr",
         {},
-        element("td", {}, element("bdi", {}, context), element("span", { className: "muted" }, " with "), element("bdi", {}, description)),
+        element(
+          "td",
+          {},
+          element("bdi", {}, context),
+          element("span", { className: "muted" }, " with "),
+          element("bdi", {}, described(description)),
+        ),
         cell(signed(value, 4)),
       ),
     );
-  const none = element("tr", {}, element("td", { className: "muted" }, "Labels have taught it none of these pairs."));
+  const none = element(
+    "tr",
+    {},
+    element("td", { className: "muted" }, "Labels have taught it none of these pairs."),
+  );
   const caption = element("caption", {}, ...named([candidate]));
-  return element("table", { className: "pairs" }, caption, element("tbody", {}, ...(rows.length ? rows : [none])));
+  return element(
+    "table",
+    { className: "pairs" },
+    caption,
+    element("tbody", {}, ...(rows.length ? rows : [none])),
+  );
 }
 
 function showWeighing() {
@@ -77,7 +98,8 @@ function showWeighing() {
 
 function aboutLabel({ expected, candidates, trained_on: trainedOn }) {
   if (!expected) return ["It has no label."];
-  const missed = expected.length > 0 && !candidates.some(({ id }) => expected.some((entity) => entity.id === id));
+  const missed =
+    expected.length > 0 && !candidates.some(({ id }) => expected.some((entity) => entity.id === id));
   return [
     trainedOn ? "The linker was trained on its label: " : "Its label: ",
     ...named(expected),
@@ -91,12 +113,20 @@ function show(result) {
   byId("explanation").hidden = false;
   byId("explained").replaceChildren(...quoted(result.passage, MARGIN));
   const source = element("bdi", {}, result.document);
-  byId("explained-note").replaceChildren("From ", source, `, by version ${result.version}. `, ...aboutLabel(result));
+  byId("explained-note").replaceChildren(
+    "From ",
+    source,
+    `, by version ${result.version}. `,
+    ...aboutLabel(result),
+  );
   const aside =
     result.entity !== null
       ? `${chance(result.confidence)} sure; not in the knowledge base: ${chance(result.nil)}`
       : `${chance(result.nil)} sure; ${best ? `its best candidate, weighed below, gets ${chance(best.probability)}` : "it found no candidate"}`;
-  byId("answer").replaceChildren(result.entity === null ? NIL : element("bdi", {}, best.name), element("small", {}, ` ${aside}`));
+  byId("answer").replaceChildren(
+    result.entity === null ? NIL : element("bdi", {}, best.name),
+    element("small", {}, ` ${aside}`),
+  );
 
   byId("weighing").hidden = !best;
   byId("attention").hidden = result.heatmap.before.length === 0;
@@ -104,7 +134,11 @@ function show(result) {
   byId("rival-choice").hidden = rivals.length === 0;
   const isLabel = ({ id }) => Boolean(result.expected?.some((entity) => entity.id === id));
   const option = (rival) =>
-    element("option", { selected: isLabel(rival) }, `${rival.name} (${chance(rival.probability)}${isLabel(rival) ? ", the label" : ""})`);
+    element(
+      "option",
+      { selected: isLabel(rival) },
+      `${rival.name} (${chance(rival.probability)}${isLabel(rival) ? ", the label" : ""})`,
+    );
   byId("rival").replaceChildren(...rivals.map(option));
   if (best) showWeighing();
 }

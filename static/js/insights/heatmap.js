@@ -1,6 +1,7 @@
 // The attention matrix before and after completion, as two tables whose cells are shaded.
 
 import { element } from "../dom.js";
+import { described } from "./quoting.js";
 
 // Completion gives no cell less than this.
 const FLOOR = 0.1;
@@ -15,13 +16,17 @@ function shaded(value, strength, guessed) {
 }
 
 function table(heatmap, title, legend, cellAt) {
-  const columns = heatmap.description_words;
+  const columns = heatmap.description_words.map(described);
   const heads = columns.map((word) => element("th", { scope: "col", title: word }, element("bdi", {}, word)));
   const rows = heatmap.context_words.map((word, row) =>
     element(
       "tr",
       {},
-      element("th", { scope: "row", title: word, className: row < heatmap.own_rows ? "own" : "" }, element("bdi", {}, word)),
+      element(
+        "th",
+        { scope: "row", title: word, className: row < heatmap.own_rows ? "own" : "" },
+        element("bdi", {}, word),
+      ),
       ...columns.map((_, column) => cellAt(row, column)),
     ),
   );

@@ -7,8 +7,20 @@ export const NIL = "Not in the knowledge base";
 /** The marked mention with about `margin` characters on each side, cut between words where there are any. */
 export function quoted({ before, mention, after }, margin) {
   const [left, right] = [[...before], [...after]];
-  const start = left.length > margin ? `… ${left.slice(-margin).join("").replace(/^\S{0,25}\s/, "")}` : before;
-  const end = right.length > margin ? `${right.slice(0, margin).join("").replace(/\s\S{0,25}$/, "")} …` : after;
+  const start =
+    left.length > margin
+      ? `… ${left
+          .slice(-margin)
+          .join("")
+          .replace(/^\S{0,25}\s/, "")}`
+      : before;
+  const end =
+    right.length > margin
+      ? `${right
+          .slice(0, margin)
+          .join("")
+          .replace(/\s\S{0,25}$/, "")} …`
+      : after;
   return [start, element("mark", {}, mention), end];
 }
 
@@ -21,3 +33,6 @@ export function named(entities) {
     id.replaceAll("_", " ") === name ? "" : element("small", {}, " ", element("bdi", {}, id)),
   ]);
 }
+
+/** A word of a description. An entity's type counts as one, and the model marks it with a prefix. */
+export const described = (word) => word.replace(/^type:(.*)/s, "$1 (type)");

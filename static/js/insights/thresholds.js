@@ -3,7 +3,15 @@
 import { api, project } from "../api.js";
 import { Chart, SHARES } from "../chart.js";
 import { byId, draw } from "../dom.js";
-import { figureRow, isUnfinished, rememberedShare, say, wholePercent, whyUnscored, withhold } from "../figures.js";
+import {
+  figureRow,
+  isUnfinished,
+  rememberedShare,
+  say,
+  wholePercent,
+  whyUnscored,
+  withhold,
+} from "../figures.js";
 import { count, interval, moment, number, percent } from "../format.js";
 import { onSubmit } from "../forms.js";
 import { drawJobs } from "../jobs.js";
@@ -49,11 +57,20 @@ function showChosen() {
     (point) => ({ ...placed(point), low: point.accuracy.low, high: point.accuracy.high }),
   );
   const marker = { title: "This threshold", tone: "goal", points: [placed(chosen)] };
-  chart.show([{ title: "Accuracy", tone: "tone-0", dots: false, points: line }, ...(accuracy.n ? [marker] : [])]);
+  chart.show([
+    { title: "Accuracy", tone: "tone-0", dots: false, points: line },
+    ...(accuracy.n ? [marker] : []),
+  ]);
 }
 
 const tradeoffRow = ({ threshold, coverage, accuracy }) =>
-  figureRow(threshold.toFixed(2), percent(coverage.value), percent(accuracy.value), interval(accuracy), number(accuracy.n));
+  figureRow(
+    threshold.toFixed(2),
+    percent(coverage.value),
+    percent(accuracy.value),
+    interval(accuracy),
+    number(accuracy.n),
+  );
 
 function scoreOf(threshold) {
   const accuracy = points.find((point) => point.threshold === threshold)?.accuracy;
@@ -73,7 +90,8 @@ function showSuggestion({ suggested, held_out_labels: labels, model }) {
         ? "Only the live model has one, because it takes five more trainings to find."
         : "It appears once the labels have been checked.",
     );
-  else if (suggested === null) say("suggested-note", `No threshold was that accurate on ${source}. Ask for less, or label more.`);
+  else if (suggested === null)
+    say("suggested-note", `No threshold was that accurate on ${source}. Ask for less, or label more.`);
   else say("suggested-note", `Chosen on ${source}.`, scoreOf(suggested));
 }
 
