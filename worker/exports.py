@@ -1,15 +1,11 @@
 """Exports of the labels and of the linker."""
 
-from pathlib import Path
-
 from annotator.corpus import services as corpus
-from annotator.jobs import services as jobs
 from annotator.jobs.leases import Lease, Postponed
-from annotator.jobs.models import UNFINISHED, Kind
-from annotator.kb.services import all_entities
-from annotator.labeling import series
+from annotator.kb import services as kb
+from annotator.labeling.detection import taught_settings
 from annotator.labeling.labels import with_answers
-from annotator.training import versions
+from annotator.training import exports
 from annotator.training.models import Version
 from modeling.bundle import save_bundle
 from modeling.errors import InputError
@@ -17,63 +13,62 @@ from modeling.features.embeddings import Embeddings
 from modeling.formats import document_json, write_lines
 from modeling.kb import KnowledgeBase
 from modeling.linker import Linker
+from modeling.linker_file import stored_settings
 from modeling.records import labels_of
-
-
-def _output(lease: Lease, name: str) -> tuple[str, Path]:
-    """Each attempt writes a file of its own, which only a finished job points at."""
-    relative = f"exports/{lease.job.pk}-{lease.job.attempt}/{name}"
-    path = lease.job.path(relative)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return relative, path
+from worker.awaiting import wanted_version
+from worker.outputs import output_file, write_table
 
 
 def export_labels(lease: Lease) -> None:
+    project, format = lease.project, lease.job.arguments["format"]
     lease.report("Writing the documents", 0.1)
-    documents = list(with_answers(lease.project, corpus.all_documents(lease.project)))
-    output, path = _output(lease, "labels.jsonl")
-    with path.open("w", encoding="utf-8", newline="\n") as stream:
-        write_lines(map(document_json, documents), stream)
-    lease.finish(output=output, documents=len(documents), labels=len(labels_of(documents)))
+    documents = list(with_answers(project, corpus.all_documents(project)))
+    with output_file(lease.job, f"labels.{format}") as output:
+        if format == "jsonl":
+            with output.path.open("w", encoding="utf-8", newline="\n") as stream:
+                write_lines(map(document_json, documents), stream)
+        else:
+            write_table(documents, output.path, {e.id: e.name for e in kb.with_proposed(project)})
+        lease.finish(output=output.name, documents=len(documents), labels=len(labels_of(documents)))
 
 
 def export_linker(lease: Lease) -> None:
-    project = lease.project
-    with lease.writing():
-        version = _up_to_date_version(lease)
-    if version is None:
-        raise Postponed(0.5)
-
+    project, version = lease.project, wanted_version(lease)
+    series = project.series
     lease.report("Writing the linker", 0.1)
-    settings = project.modeling_settings
-    kb = KnowledgeBase(all_entities(project), settings.language)
-    linker = Linker.from_bytes(version.path.read_bytes(), kb)
-    output, path = _output(lease, "linker.zip")
-    embeddings = Embeddings(settings.encoder_name, settings.device)
-    include_encoder = lease.job.arguments["include_encoder"]
-    save_bundle(path, linker, embeddings, include_encoder=include_encoder, progress=lease.report)
-    with lease.writing():
-        if project.series != version.series.number:
-            raise Postponed
-        lease.finish(output=output, version=version.number, labels=version.labels)
+    linker = _with_todays_kb(version)
+    notes = []
+    if version.series.number != series:
+        notes.append(
+            "This version is from before the project’s data or settings last changed. "
+            "Its bundle holds today’s knowledge base, with which it was not scored."
+        )
+    with output_file(lease.job, "linker.zip") as output:
+        save_bundle(
+            output.path,
+            linker,
+            Embeddings(linker.settings.encoder_name, project.device),
+            include_encoder=lease.job.arguments["include_encoder"],
+            detection=taught_settings(project),
+            name=project.name,
+            accuracy=exports.card_accuracy(version),
+            threshold=exports.card_threshold(version),
+            progress=lease.report,
+        )
+        with lease.writing():
+            if project.series != series:
+                raise Postponed
+            facts = {"version": version.number, "model": version.model, "labels": version.labels}
+            lease.finish(output=output.name, **facts, notes=notes)
 
 
-def _up_to_date_version(lease: Lease) -> Version | None:
-    """A version that holds every answer given before the export was asked for, or None while one is made."""
-    project = lease.project
-    version = versions.latest(project)
-    if version and version.revision is not None and version.revision >= lease.job.arguments["revision"]:
-        return version
-    if not corpus.stored(project).exists():
-        raise InputError("There is no linker to export until the project has documents.")
-
-    current = series.current(project)
-    kind = Kind.SELECT if current is None else Kind.TRAIN if current.encoded else Kind.ENCODE
-    needed = jobs.latest(project, kind)
-    since = lease.job.started_at
-    if needed and needed.retryable and needed.finished_at and since and needed.finished_at > since:
-        raise InputError(f"The linker could not be trained. {needed.error or 'The work was cancelled.'}")
-    if not needed or needed.state not in UNFINISHED:
-        jobs.enqueue(kind, project)
-    lease.report(f"Waiting for the job “{kind.label}”", 0)
-    return None
+def _with_todays_kb(version: Version) -> Linker:
+    """A replaced knowledge base is not kept, but a version names entities by id and so fits a later one."""
+    data = version.path.read_bytes()
+    today = KnowledgeBase(kb.all_entities(version.project), stored_settings(data).language)
+    try:
+        return Linker.from_bytes(data, today)
+    except InputError as error:
+        raise InputError(
+            f"Version {version.number} learnt from an earlier knowledge base. {error} Export a newer version."
+        ) from error

@@ -9,6 +9,7 @@ from django.db import close_old_connections
 
 from annotator.jobs.leases import due_jobs, reclaim
 from annotator.jobs.services import announce_worker
+from annotator.training.exports import forget_linked_texts
 from worker.tasks import run_job
 from worker.tidying import tidy_imports
 
@@ -23,6 +24,7 @@ def sweep(queues: Sequence[str]) -> None:
     reclaim(queues)
     if "bulk" in queues:
         tidy_imports()
+        forget_linked_texts()
 
 
 def _wake_if_idle(queues: Sequence[str]) -> None:

@@ -26,6 +26,10 @@ HANDLERS: dict[str, str] = {
     Kind.EXPLAIN: "worker.explaining.explain_mention",
     Kind.EXPORT_LABELS: "worker.exports.export_labels",
     Kind.EXPORT_LINKER: "worker.exports.export_linker",
+    Kind.LINK_ALL: "worker.linking.link_all",
+    Kind.LINK_TEXT: "worker.pasted_text.link_text",
+    Kind.EXPORT_PROJECT: "worker.archives.export_project",
+    Kind.IMPORT_PROJECT: "worker.archives.import_project",
     Kind.PURGE: "worker.encoding.purge",
 }
 

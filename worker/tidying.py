@@ -1,3 +1,4 @@
+from annotator.archive import restoring
 from annotator.corpus import services as corpus
 from annotator.corpus import staging
 from annotator.jobs import services as jobs
@@ -9,4 +10,5 @@ def tidy_imports() -> None:
     kb.discard_drafts()
     corpus.discard_drafts()
     staging.discard_expired()
+    restoring.discard_drafts()
     jobs.discard_finished_uploads()

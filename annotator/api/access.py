@@ -17,7 +17,7 @@ from annotator.projects.models import Project, Role
 from annotator.projects.services import role_of, visible_projects
 
 # Names of routes.
-OPEN_WHILE_ARCHIVED = {"project", "member", "next", "exports", "explanations"}
+OPEN_WHILE_ARCHIVED = {"project", "member", "next", "exports", "link-text", "explanations"}
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import admin_job, admin_project
+from annotator.api.access import admin_job, admin_project, caller
 from annotator.jobs import services
 from annotator.jobs.models import Job, Kind
 
@@ -60,6 +60,12 @@ def started(job: Job) -> Response:
     return Response({"job": job.pk}, status=202)
 
 
+def _job(request: Request, job_id: int) -> Job:
+    """The import of an archive has no project until it succeeds, and until then is the site admins'."""
+    homeless = Job.objects.filter(pk=job_id, kind=Kind.IMPORT_PROJECT, project=None)
+    return (homeless.first() if caller(request).is_superuser else None) or admin_job(request, job_id)
+
+
 def _render(request: Request, job: Job) -> Response:
     job.refresh_from_db()
     return Response(JobSerializer(job, context={"request": request}).data)
@@ -84,13 +90,13 @@ class JobView(APIView):
     serializer_class = JobSerializer
 
     def get(self, request: Request, job_id: int) -> Response:
-        return _render(request, admin_job(request, job_id))
+        return _render(request, _job(request, job_id))
 
 
 class RetryView(APIView):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
-        job = admin_job(request, job_id)
+        job = _job(request, job_id)
         services.retry(job)
         return _render(request, job)
 
@@ -98,7 +104,7 @@ class RetryView(APIView):
 class CancelView(APIView):
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, job_id: int) -> Response:
-        job = admin_job(request, job_id)
+        job = _job(request, job_id)
         services.cancel(job)
         return _render(request, job)
 
@@ -110,7 +116,7 @@ class DownloadView(APIView):
 
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, job_id: int) -> FileResponse:
-        job = admin_job(request, job_id)
+        job = _job(request, job_id)
         if not job.output or not (path := job.path(job.output)).is_file():
             raise Http404("This job has no file to download.")
         name = f"{slugify(str(job.project))[:60] or 'project'}-{path.name}"

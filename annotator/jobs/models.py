@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -38,6 +39,8 @@ class State(models.TextChoices):
 
 
 IMPORTS = (Kind.IMPORT_KB, Kind.IMPORT_DOCUMENTS)
+# They read a file that is removed when they end.
+WITH_UPLOAD = (*IMPORTS, Kind.IMPORT_PROJECT, Kind.LINK_TEXT)
 # The app starts these itself. They work from the project's latest state, so one waiting job serves for many.
 ROUTINE = (Kind.SELECT, Kind.ENCODE, Kind.TRAIN, Kind.CHECK_LABELS)
 # Someone is watching a page for the result. They run on `quick`, and are left out of the recent jobs.
@@ -85,10 +88,12 @@ class Job(models.Model):
 
     @property
     def retryable(self) -> bool:
-        """An import that has ended keeps no file to try again with."""
-        return self.state in (State.FAILED, State.CANCELLED) and self.kind not in IMPORTS
+        return self.state in (State.FAILED, State.CANCELLED) and self.kind not in WITH_UPLOAD
 
     def path(self, name: str) -> Path:
+        """An archive comes before its project does, so it lies in the data folder itself."""
+        if self.kind == Kind.IMPORT_PROJECT:
+            return settings.DATA_DIR / name
         assert self.project
         return self.project.folder / name
 

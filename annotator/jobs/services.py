@@ -18,6 +18,7 @@ from annotator.jobs.models import (
     IMPORTS,
     ROUTINE,
     UNFINISHED,
+    WITH_UPLOAD,
     Job,
     Kind,
     State,
@@ -55,13 +56,13 @@ def enqueue(kind: Kind, project: Project | None, *, upload: str = "", **argument
     return created
 
 
-def enqueue_import(kind: Kind, project: Project, file: IO[bytes], *, name: str, **arguments: Any) -> Job:
+def enqueue_import(kind: Kind, project: Project | None, file: IO[bytes], **arguments: Any) -> Job:
     upload = f"uploads/{uuid.uuid4().hex}"
-    path = project.folder / upload
+    path = Job(kind=kind, project=project).path(upload)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as stored:
         shutil.copyfileobj(file, stored)
-    return enqueue(kind, project, upload=upload, name=name, **arguments)
+    return enqueue(kind, project, upload=upload, **arguments)
 
 
 def discard_finished_uploads() -> None:
@@ -78,8 +79,8 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    if job.kind in IMPORTS:
-        raise Conflict("An import cannot be retried. Upload the file again.")
+    if job.kind in WITH_UPLOAD:
+        raise Conflict("This job cannot be retried, because what it read is not kept. Upload it again.")
     if not job.retryable:
         raise Conflict("Only a job that failed or was cancelled can be retried.")
     Job.objects.filter(pk=job.pk, state=job.state).update(

@@ -30,6 +30,11 @@ def create_user(*, username: str, password: str | None, site_admin: bool = False
     return user
 
 
+def wake(user: User, password: str) -> None:
+    user.is_active = True
+    _save_with_password(user, password)
+
+
 def _save_with_password(user: User, password: str | None) -> None:
     try:
         user.set_password(password)

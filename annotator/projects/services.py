@@ -38,11 +38,21 @@ def create_project(*, creator: User | None, name: str, budget: int, **settings: 
     return project
 
 
+def _is_dormant_in(project: Project, user: User) -> bool:
+    projects = Membership.objects.filter(user=user).values_list("project", flat=True)
+    return not (user.is_active or user.has_usable_password()) and set(projects) == {project.pk}
+
+
 @transaction.atomic
 def add_member(project: Project, *, username: str, role: str, password: str = "") -> Membership:
-    """Gives an account a role in the project. With a password, the account is created first."""
+    """Gives an account a role in the project. With a password, the account is created first.
+
+    A password also wakes a dormant account, which came with an archive, if no other project has it.
+    """
     user = accounts.find_user(username)
-    if user and password:
+    if user and password and _is_dormant_in(project, user):
+        accounts.wake(user, password)
+    elif user and password:
         raise InputError(f"{username} already has an account. Leave the password empty to add it.")
     if not user and not password:
         raise InputError(f"There is no account named {username}. Give a password to create it.")

@@ -28,6 +28,9 @@ def start_if_due(project: Project, version: Version) -> None:
     """Call it with the project locked, after storing a live version."""
     last = jobs.latest(project, Kind.FINE_TUNE)
     covered = last.arguments["spent"] if last and last.arguments["series"] == project.series else 0
+    # An imported project has its versions, but not the jobs that made them.
+    if tuned := versions.latest(project, FINE_TUNED_MODELS[0]):
+        covered = max(covered, tuned.spent)
     if version.labels >= FEWEST_LABELS and any(covered < m <= version.spent for m in milestones(project)):
         _enqueue(project)
 

@@ -1,10 +1,10 @@
-"""What touches a whole project: its settings, status, exports and deletion."""
+"""What touches a whole project: its settings, status and deletion."""
 
 from typing import Any
 
 from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
-from annotator.jobs.models import IMPORTS, Job, Kind
+from annotator.jobs.models import Kind
 from annotator.kb import services as kb
 from annotator.labeling import budget, labels, picks, review, series
 from annotator.labeling.models import Assignment, ScoredOn
@@ -45,17 +45,6 @@ def delete_project(project: Project) -> None:
         project.deleted = True
         project.save(update_fields=["deleted"])
         jobs.enqueue(Kind.PURGE, None, project_id=project.pk)
-
-
-def start_export(project: Project, *, kind: str, include_encoder: bool = True) -> Job:
-    with locked(project):
-        if not corpus.stored(project).exists() and not jobs.is_under_way(project, *IMPORTS):
-            raise Conflict("There is nothing to export until the project has documents.")
-        if kind == "labels":
-            return jobs.enqueue(Kind.EXPORT_LABELS, project)
-        return jobs.enqueue(
-            Kind.EXPORT_LINKER, project, revision=project.revision, include_encoder=include_encoder
-        )
 
 
 def status(project: Project) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.web import accounts, data, insights, invitations, projects
+from annotator.web import accounts, data, exports, insights, invitations, projects
 
 project_patterns = [
     path("", projects.home, name="project"),
@@ -14,7 +14,7 @@ project_patterns = [
     path("history/", projects.admin_page, {"template": "web/history.html"}, name="history"),
     path("data/", data.page, name="data"),
     path("members/", projects.admin_page, {"template": "web/members.html"}, name="members"),
-    path("export/", projects.admin_page, {"template": "web/export.html"}, name="export"),
+    path("export/", exports.export, name="export"),
     path("settings/", projects.settings, name="settings"),
 ]
 

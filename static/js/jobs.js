@@ -14,7 +14,7 @@ const STATES = {
   failed: "Failed",
   cancelled: "Cancelled",
 };
-const COUNTED = { entities: "entity", documents: "document", mentions: "mention", labels: "label" };
+const COUNTED = { entities: "entity", documents: "document", mentions: "mention", labels: "label", answers: "answer" };
 
 const isImport = (job) => job.kind.startsWith("import_");
 // The app starts these itself, and labelling depends on them.

@@ -81,9 +81,20 @@ class Person(APIClient):
     def upload(self, what, content, **fields):
         return self.finish(self.send(what, content, **fields))
 
+    def export(self, kind, **options):
+        """The ended job. If it waits for a version, every queue is worked."""
+        job = self.finish(self.post("./exports/", {"kind": kind, **options}))
+        while job["state"] == "queued":
+            work_all()
+            job = self.get(f"jobs/{job['id']}/").json()
+        return job
+
+    def download(self, job):
+        assert job["download"], job["error"]
+        return self.get(job["download"]).getvalue()
+
     def exported_labels(self):
-        job = self.finish(self.post("./exports/", {"kind": "labels"}))
-        return [json.loads(line) for line in self.get(job["download"]).getvalue().splitlines()]
+        return [json.loads(line) for line in self.download(self.export("labels")).splitlines()]
 
     def rows(self, what):
         return self.get(f"./{what}").json()["results"]
