@@ -15,7 +15,7 @@ from annotator.jobs.models import Job
 from annotator.projects.accounts import find_user
 from annotator.projects.models import Project, Token
 from annotator.training.models import LabelCheck
-from tests.app.sample import Person, documents, work, work_all
+from tests.app.sample import ENTITIES, Person, documents, work, work_all
 from worker.tasks import attempt_job
 from worker.tidying import tidy_imports
 
@@ -117,7 +117,7 @@ def busy(admin, expert, colleague, with_kb):
     admin.put(f"./labels/{admin.rows('reviews/')[0]['id']}/decision/", {"kind": "entity", "entity": "007"})
     project = Project.objects.get()
     choose(project, {"excluded": ["paris"]})
-    project.former_entities.create(key="old", name="Old", fate="merged", successor="jet", labelled=False)
+    assert admin.upload("kb", [ENTITIES[0], {"id": "sub2", "name": "Typhoon"}])["state"] == "done"
     return project
 
 
@@ -163,7 +163,9 @@ def test_an_imported_project_is_the_same_and_labelling_goes_on(admin, expert, bu
     work_all()
     assert shown() == before
 
-    expert.label(3)
+    for _ in range(5):
+        assert expert.answer(expert.take(), kind="nil").status_code == 200
+        work()
     assert admin.export("links")["state"] == "done"
     assert admin.get("./curve/").json()["points"][-1]["spent"] > before[0][1]["points"][-1]["spent"]
 

@@ -83,10 +83,9 @@ def test_a_version_of_an_earlier_series_is_bundled_with_todays_kb_or_refused_by_
     assert card["entities"] == 4 and "last changed" in card["accuracy"]["scored_on"]
     assert admin.post("./exports/", {"kind": "links", "version": 2}).status_code == 409
 
-    trained.knowledgebase_set.get(ready=True).entities.filter(key="sub").delete()
-    admin.post("./exports/", {"kind": "linker", "version": 2, "include_encoder": False})
-    attempt_job((failed := Job.objects.latest("id")).pk)
-    assert "earlier knowledge base. The entity 'sub'" in admin.get(f"jobs/{failed.pk}/").json()["error"]
+    admin.upload("kb", [ENTITIES[0], ENTITIES[2]])
+    assert "earlier knowledge base. The entity 'sub'" in admin.export("linker", version=2)["error"]
+    assert admin.export("links")["result"]["sources"] == {"uploaded": 4, "linker": 12}
 
 
 def test_a_model_that_cannot_be_had_is_explained(admin, trained):
