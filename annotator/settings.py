@@ -126,6 +126,7 @@ SPECTACULAR_SETTINGS = {
         "LabelKind": "annotator.api.review.LABEL_KINDS",
         "ProposalState": "annotator.kb.models.Proposal.State",
         "DocumentRole": "annotator.api.reading.ROLES",
+        "ExportFormat": "annotator.training.exports.FORMATS",
         "Strategy": "modeling.settings.STRATEGIES",
     },
 }
