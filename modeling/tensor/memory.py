@@ -15,6 +15,8 @@ LEARNT_CANDIDATES = 20
 # Candidates that were given, or that match an alias, are joined only by the entities of strings this similar.
 SIMILAR_STRING = 0.8
 VOTE_SHARPNESS = 12
+# Fewer labels cannot yet show whether a string keeps one meaning in this corpus, so memory speaks softly.
+TRUSTED_LABELS = 50
 # The labelled mentions' mean is shrunk as if this many more had been zero, so one label is not its own mean.
 CENTRING_PRIOR = 5
 
@@ -88,7 +90,8 @@ class Memory:
             return {}
         columns = np.minimum(np.searchsorted(self._entities, pairs.entities), len(self._entities) - 1)
         known, rows = self._entities[columns] == pairs.entities, pairs.rows
-        return {name: table[rows, columns] * known for name, table in self._tables.items()}
+        trust = np.float32(min(1, len(self._in_kb) / TRUSTED_LABELS))
+        return {name: table[rows, columns] * (known * trust) for name, table in self._tables.items()}
 
     def nil_features(self) -> dict[str, Floats]:
         """For each mention, how like it is to those labelled NIL and to those labelled with an entity."""
