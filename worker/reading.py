@@ -89,7 +89,7 @@ def documents_summary(reading: Reading[Document], documents: Sequence[Document])
         "Documents with no mention": sum(document.mentions == () for document in documents),
     }
     notes = [*reading.notes, *(f"{what}: {count:,}." for what, count in counts.items() if count)]
-    samples = (surface[:SAMPLE_LENGTH] for document in documents for surface in document.surfaces)
+    samples = dict.fromkeys(surface[:SAMPLE_LENGTH] for d in documents for surface in d.surfaces)
     return {
         "documents": len(documents),
         "mentions": sum(len(document.mentions or ()) for document in documents),

@@ -14,7 +14,7 @@ def test_files_posted_back_to_back_are_imported_in_order(admin):
     admin.send("documents", documents(2, "known", labelled=True))
     job = admin.upload("documents", documents(6))
 
-    assert job["result"]["samples"] == ["Typhoon"] * 5
+    assert job["result"]["samples"] == ["Typhoon"]
     expected = {"entities": 3, "documents": 12, "imported_labels": 2, "test_mentions": 4, "spent": 0}
     assert admin.status().items() >= expected.items()
 

@@ -21,6 +21,8 @@ async function asOne(files) {
 }
 
 export class Importer {
+  /** Whether the file cannot be read until the project has a knowledge base. */
+  needsKb = false;
   #content;
   #options;
   #staged = null;
@@ -145,9 +147,10 @@ export class Importer {
     const what = refused ? "" : entities ? count(entities, "entity", "entities") : count(documents, "document");
     this.#part(".import").textContent = refused ? "Import" : faults.length ? `Import the rest: ${what}` : `Import ${what}`;
     this.#part(".import").disabled = Boolean(refused);
-    this.#part(".consequence").textContent = refused
-      ? "Nothing has been imported. Change the choices above, or correct the file and choose it again."
-      : "Nothing has been imported yet.";
+    const advice = this.needsKb
+      ? "This file waits here until the knowledge base is imported."
+      : "Nothing has been imported. Change the choices above, or correct the file and choose it again.";
+    this.#part(".consequence").textContent = refused ? advice : "Nothing has been imported yet.";
     return true;
   }
 

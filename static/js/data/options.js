@@ -64,7 +64,7 @@ export class Options {
       sheet.replaceChildren(...table.sheets.map((name) => new Option(name, name, false, name === table.sheet)));
     if (this.#offer("header", table)) header.value = table.header;
     if (this.#offer("language", languages.length > 1)) {
-      language.replaceChildren(new Option("As chosen for me", ""), ...languages.map((code) => new Option(languageName(code), code)));
+      language.replaceChildren(new Option("Automatic", ""), ...languages.map((code) => new Option(languageName(code), code)));
       language.value = this.#chosen.language ?? "";
     }
     this.#offer("individuals", format.includes("OWL") || complains("--individuals"));

@@ -31,6 +31,7 @@ function show({ entities, documents, mentions, test_mentions: testMentions, remo
     byId(content).querySelector(".stored").textContent = stored[content];
     importers[content].follow(imports);
   }
+  importers.documents.needsKb = !entities;
   byId("ready").hidden = mentions <= testMentions;
   byId("withheld").hidden = !removed;
   byId("withheld").firstElementChild.textContent = `The knowledge base lacks ${count(removed, "entity", "entities")} that labels name.`;
