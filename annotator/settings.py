@@ -126,6 +126,7 @@ SPECTACULAR_SETTINGS = {
         "LabelKind": "annotator.api.review.LABEL_KINDS",
         "ProposalState": "annotator.kb.models.Proposal.State",
         "DocumentRole": "annotator.api.reading.ROLES",
+        "FileFormat": "annotator.api.reading.FORMAT_NAMES",
         "ExportFormat": "annotator.training.exports.FORMATS",
         "Strategy": "modeling.settings.STRATEGIES",
     },

@@ -2,6 +2,7 @@
 
 from annotator.corpus import services as corpus
 from annotator.jobs.leases import Lease, Postponed
+from annotator.kb import proposals
 from annotator.kb import services as kb
 from annotator.labeling.detection import taught_settings
 from annotator.labeling.labels import with_answers
@@ -17,12 +18,15 @@ from modeling.linker_file import stored_settings
 from modeling.records import labels_of
 from worker.awaiting import wanted_version
 from worker.outputs import output_file, write_table
+from worker.workspace import without_candidates
 
 
 def export_labels(lease: Lease) -> None:
     project, format = lease.project, lease.job.arguments["format"]
     lease.report("Writing the documents", 0.1)
-    documents = list(with_answers(project, corpus.all_documents(project)))
+    # A rejected or merged proposal is in no exported knowledge base, so no candidate may name it.
+    gone = proposals.replacements(project, keep_pending=True)
+    documents = [without_candidates(d, gone) for d in with_answers(project, corpus.all_documents(project))]
     with output_file(lease.job, f"labels.{format}") as output:
         if format == "jsonl":
             with output.path.open("w", encoding="utf-8", newline="\n") as stream:

@@ -36,7 +36,7 @@ class Workspace:
         self._accepted = proposals.accepted(project)
         self.kb = KnowledgeBase(all_entities(project), project.language)
         unaccepted = proposals.replacements(project)
-        self.documents = [_without_candidates(d, unaccepted) for d in all_documents(project)]
+        self.documents = [without_candidates(d, unaccepted) for d in all_documents(project)]
         self._corpora: dict[bool, Corpus] = {}
         self._linkers: dict[int, Linker] = {}
         # Mentions that only labels have, since an expert added or corrected them; and the documents
@@ -153,7 +153,7 @@ class Workspace:
         self._linkers = {version.number: linker}
 
 
-def _without_candidates(document: Document, unwanted: Collection[str]) -> Document:
+def without_candidates(document: Document, unwanted: Collection[str]) -> Document:
     if not unwanted:
         return document
     mentions = (

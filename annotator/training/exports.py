@@ -71,7 +71,10 @@ def start_linking_text(
             None if model else versions.latest(project)
         )
     if chosen is None or not chosen.series.encoded:
-        raise Conflict(f"There is no {model} version yet." if model and not chosen else NO_LINKER)
+        untuned = chosen is None and model in FINE_TUNED_MODELS
+        raise Conflict(
+            f"There is no {model} version yet. Fine-tune the encoder first." if untuned else NO_LINKER
+        )
     return jobs.enqueue_import(Kind.LINK_TEXT, project, io.BytesIO(text.encode()), version=chosen.number)
 
 

@@ -56,6 +56,14 @@ def test_exported_labels_make_a_new_project_with_nothing_lost(admin, with_kb, fo
     assert (admin.exported_labels(), admin.get("./kb/download/").getvalue()) == (before, kb)
 
 
+def test_exported_labels_offer_no_candidate_that_the_exported_kb_lacks(admin):
+    admin.upload("kb", [*ENTITIES, {"id": "tip", "name": "Tip", "proposed": True}])
+    mention = {"start": 0, "end": 3, "candidates": [{"id": "tip"}, {"id": "jet"}]}
+    admin.upload("documents", [{"id": "a", "text": "Tip", "mentions": [mention]}])
+    admin.put(f"./proposals/{admin.get('./proposals/').json()[0]['id']}/", {"state": "rejected"})
+    assert admin.exported_labels()[0]["mentions"][0]["candidates"] == [{"id": "jet"}]
+
+
 def test_a_bundle_of_any_version_has_that_versions_card_and_the_taught_detection(admin, trained, tmp_path):
     admin.answer(admin.take(), kind="entity", entity="jet", start=0)
     sure = [[f"d{number}", 0.9, True] for number in range(200)]
