@@ -8,10 +8,13 @@ import { detected } from "./detection.js";
 const MOST_FAULTS = 1000;
 const FIELD_NAMES = { id: "the id", name: "the name", text: "the text" };
 
+// The form has a control for each of these flags of the command line.
+const inWords = (message) => message.replace(/ \(--(unknown-ids|match-ids|individuals)\)/, "");
+
 export function faultList(faults) {
   const where = ({ file, place }) => [file, typeof place === "number" ? `line ${number(place)}` : place].filter(Boolean).join(", ");
   const rows = faults.map((fault) =>
-    element("tr", {}, element("th", { scope: "row", dir: "auto" }, where(fault)), element("td", { dir: "auto" }, fault.cause)),
+    element("tr", {}, element("th", { scope: "row", dir: "auto" }, where(fault)), element("td", { dir: "auto" }, inWords(fault.cause))),
   );
   return element(
     "div",
@@ -23,7 +26,7 @@ export function faultList(faults) {
 function refusal({ error, table, faults }) {
   const missing = table?.missing.map((field) => FIELD_NAMES[field]).join(" and ");
   return [
-    element("p", { className: "notice error", role: "alert" }, missing ? `Say which column holds ${missing}.` : error),
+    element("p", { className: "notice error", role: "alert" }, missing ? `Say which column holds ${missing}.` : inWords(error)),
     faults.length > 1 && faultList(faults),
   ];
 }
