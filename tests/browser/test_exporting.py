@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app.sample import ENTITIES, documents
@@ -9,6 +10,7 @@ from tests.live import wait_until
 TEXT = "👩‍🔬 met 𝒜da in <b>Paris</b> &amp; a Typhoon took off from runway 3."
 
 
+@pytest.mark.slow
 def test_an_admin_links_a_pasted_text_and_then_everything(server, make_project, open_as):
     entities = [*ENTITIES[:2], {"id": "007", "name": "<i>Capital</i>", "aliases": ["Paris"]}]
     project = make_project(entities, [*documents(4, "given", labelled=True), *documents(2)])
