@@ -4,7 +4,7 @@ from annotator.corpus import services as corpus
 from annotator.jobs.leases import Lease
 from annotator.labeling import series
 from annotator.labeling.models import ScoredOn, Series
-from annotator.labeling.picks import QUEUE_SIZE, Choice, replace_queue
+from annotator.labeling.picks import Choice, queue_size, replace_queue
 from annotator.training import versions
 from modeling.hashing import stable_rank
 from modeling.learning import select, train
@@ -27,6 +27,7 @@ def select_mentions(lease: Lease) -> None:
     with workspace.writing(lease):
         labels, handed_out = workspace.labels(), series.picked_spans(project)
         settings, version = project.live_settings, versions.latest(project) if current.encoded else None
+        size = queue_size(project)
 
     lease.report("Choosing mentions", 0.3)
     taken = {*labels, *handed_out}
@@ -39,11 +40,11 @@ def select_mentions(lease: Lease) -> None:
         linker = workspace.linker(version) if version else train(mentions, labels, settings)
         pool = set(workspace.pool)
         pending = [span for span in handed_out if span not in labels and span in pool]
-        count = min(left, QUEUE_SIZE)
+        count = min(left, size)
         picks = select(
             mentions, workspace.pool, count, settings, labels=labels, pending=pending, linker=linker
         )
-        reasons = dict(picks) | dict.fromkeys(audits[:QUEUE_SIZE], AUDIT_REASON)
+        reasons = dict(picks) | dict.fromkeys(audits[:size], AUDIT_REASON)
         spans = list(reasons)
         choices = [
             Choice(
@@ -54,7 +55,7 @@ def select_mentions(lease: Lease) -> None:
 
     with workspace.writing(lease):
         replace_queue(project, choices)
-        current.pool_exhausted, current.audit_exhausted = left <= QUEUE_SIZE, len(audits) <= QUEUE_SIZE
+        current.pool_exhausted, current.audit_exhausted = left <= size, len(audits) <= size
         current.save(update_fields=["pool_exhausted", "audit_exhausted"])
         # Only now, so that encoding does not compete with the first selection for the processor.
         if workspace.pool or reserve:

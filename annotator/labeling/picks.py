@@ -19,7 +19,10 @@ from modeling.evaluation.audit import audit_due
 from modeling.hashing import stable_rank
 from modeling.records import Span
 
-QUEUE_SIZE = 30
+# It is refilled at two thirds, and the rest lasts a quick expert through a minute of training.
+QUEUE_PER_EXPERT = 30
+LONGEST_QUEUE = 300
+AT_WORK = timedelta(minutes=10)
 PASSAGE_MARGIN = 400
 SEARCHED_CANDIDATES = 9
 # An audit mention comes up to this many turns early or late, so that counting turns does not find it.
@@ -49,6 +52,12 @@ def passage(text: str, start: int, end: int) -> dict[str, str]:
 def searched_candidates(project: Project, mention: str) -> list[str]:
     """For a mention that no worker has prepared."""
     return [entity.id for entity in kb.search(project, mention, SEARCHED_CANDIDATES)]
+
+
+def queue_size(project: Project) -> int:
+    """Selection waits for a retrain on the same worker, so the queue must outlast one for all at work."""
+    recent = project.assignments.filter(shown_at__gt=timezone.now() - AT_WORK)
+    return min(QUEUE_PER_EXPERT * max(1, recent.values("expert").distinct().count()), LONGEST_QUEUE)
 
 
 def replace_queue(project: Project, choices: Sequence[Choice]) -> None:
@@ -120,8 +129,9 @@ def choose_second_opinions(project: Project) -> None:
 def refill_if_low(project: Project, series: Series | None) -> None:
     if series:
         queued = list(project.picks.filter(state=Pick.State.QUEUED).values_list("audit", flat=True))
-        pool_is_low = not series.pool_exhausted and queued.count(False) < QUEUE_SIZE * 2 / 3
-        audit_is_low = not series.audit_exhausted and queued.count(True) < QUEUE_SIZE / 2
+        size = queue_size(project)
+        pool_is_low = not series.pool_exhausted and queued.count(False) < size * 2 / 3
+        audit_is_low = not series.audit_exhausted and queued.count(True) < size / 2
         if not pool_is_low and not audit_is_low:
             return
     last = jobs.latest(project, Kind.SELECT)

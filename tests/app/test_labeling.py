@@ -9,7 +9,8 @@ from annotator.labeling.labels import training_labels
 from annotator.labeling.models import Answer, Assignment
 from annotator.projects.models import Project
 from modeling.records import NIL, Label, Span
-from tests.app.sample import documents, work
+from tests.app.sample import documents, work, work_all
+from worker import training
 
 
 def labels():
@@ -163,6 +164,28 @@ def test_a_span_cannot_be_moved_onto_another_mention(admin, with_kb):
 def test_a_mention_with_no_candidate_is_still_offered(admin, with_kb):
     admin.upload("documents", [{"id": "a", "text": "Zzyzx", "mentions": [{"start": 0, "end": 5}]}])
     assert admin.take()["passage"]["mention"] == "Zzyzx"
+
+
+def test_a_team_does_not_wait_for_a_long_retrain(admin, expert, colleague, with_kb, monkeypatch):
+    """At three seconds a mention, each expert answers 20 in a minute."""
+    team, offered = (admin, expert, colleague), []
+
+    def train_for_a_minute(*arguments):
+        monkeypatch.undo()
+        for member in team * 20:
+            offered.append(offer := member.offer())
+            if offer["assignment"]:
+                member.answer(offer["assignment"])
+        return training.train(*arguments)
+
+    admin.patch("./", {"budget": 100, "retrain_every": 3})
+    admin.upload("documents", documents(100))
+    work_all()
+    monkeypatch.setattr(training, "train", train_for_a_minute)
+    for member in team:
+        member.label(1)
+    assert [offer["state"] for offer in offered] == ["ready"] * 60
+    assert admin.get("./curve/").json()["points"][-1]["labels"] == 63
 
 
 def test_with_no_worker_the_queue_lasts_and_a_worker_then_catches_up(admin, with_pool):
