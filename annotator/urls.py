@@ -1,6 +1,9 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
+
+from annotator.api.unknown import unknown_call
 
 urlpatterns = [
     path("api/v1/", include("annotator.api.urls")),
+    re_path("^api/", unknown_call),
     path("", include("annotator.web.urls")),
 ]

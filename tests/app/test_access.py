@@ -111,3 +111,10 @@ def test_endlessly_nested_json_is_refused(admin):
 
 def test_the_schema_is_valid_and_has_no_warnings():
     call_command("spectacular", validate=True, fail_on_warn=True, stdout=io.StringIO())
+
+
+@pytest.mark.parametrize(("path", "advice"), [("./next", "with a slash"), ("./nxet/", "schema/")])
+def test_a_mistyped_address_gets_advice_as_json(admin, path, advice):
+    response = admin.post(path)
+    assert response.status_code == 404
+    assert advice in response.json()["detail"]
