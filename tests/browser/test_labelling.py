@@ -117,6 +117,18 @@ def test_a_mention_without_candidates_is_offered(server, make_project, open_as):
     assert entities_stored(server, project) == {"d": None}
 
 
+def test_one_key_shows_a_long_description_in_full(make_project, open_as):
+    entity = ENTITIES[0] | {"description": "Large French city. " * 100 + "End"}
+    page = open_as("expert", make_project([entity, ENTITIES[1]], DOCUMENTS[:1]), "label")
+    read_mention(page)
+    description = page.locator("[data-entity=city] .description")
+    is_cut = "node => node.scrollHeight > node.clientHeight"
+    assert description.evaluate(is_cut)
+    page.keyboard.press("i")
+    assert not description.evaluate(is_cut)
+    assert description.inner_text() == entity["description"]
+
+
 def test_an_expert_is_told_to_wait_while_another_holds_the_last_mention(server, make_project, open_as):
     project = make_project(ENTITIES, DOCUMENTS[:1])
     held = server.next_assignment(project)

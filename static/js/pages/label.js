@@ -151,6 +151,10 @@ onClick("not-a-mention", () => answer("not_a_mention"));
 onClick("skip", () => answer("skip"));
 onClick("toggle-several", () => amend({ several: draft.several ? null : [] }));
 onClick("confirm-several", () => draft.several.length && answer("entity", draft.several));
+onClick("toggle-descriptions", () => {
+  const button = byId("toggle-descriptions");
+  button.ariaPressed = String(button.ariaPressed !== "true");
+});
 onClick("undo", undo);
 onClick("open-history", () => openHistory(correct));
 onClick("stop-correcting", () => advance());
