@@ -26,7 +26,7 @@ class Server:
     """`api` is a client of the site admin "robot", who has no password, so `setup_link` still works."""
 
     def __init__(self, data_dir, arguments, env, cwd, cleanup):
-        self._cleanup, self._cwd = cleanup, cwd
+        self.data_dir, self._cleanup, self._cwd = data_dir, cleanup, cwd
         self._env = os.environ | {"TIGHTLINK_DATA_DIR": str(data_dir), "PYTHONPATH": str(ROOT)} | env
         self._env.pop("DJANGO_SETTINGS_MODULE", None)
         self.process = self._start("serve", "--port", "0", *arguments)
