@@ -10,6 +10,16 @@ from annotator.projects.services import create_project
 
 DATA = Path(__file__).parent / "data"
 NAME = "Demo: equipment names (model-written and model-labelled)"
+GUIDELINES = """\
+Each note names equipment by a word with several meanings. Choose the catalogue entry that the writer meant.
+
+- Press the **digit** of the right candidate. Its description tells it from its namesakes.
+- Press **N** twice for equipment that the catalogue lacks.
+- Press **X** if the word names no equipment, as when a typhoon is a storm.
+- Press **U** to undo, and **?** for the other keys.
+
+The notes are fictional. The linker is retrained as you answer, and the dashboard shows its accuracy.
+"""
 
 
 def create_demo_once() -> None:
@@ -18,7 +28,7 @@ def create_demo_once() -> None:
     if marker.exists():
         return
     with transaction.atomic():
-        project = create_project(creator=None, name=NAME, budget=60, retrain_every=2)
+        project = create_project(creator=None, name=NAME, budget=60, retrain_every=2, guidelines=GUIDELINES)
         with (DATA / "entities.jsonl").open("rb") as file:
             enqueue_import(Kind.IMPORT_KB, project, file, name="entities.jsonl")
         for role in ("test", "pool"):

@@ -42,7 +42,7 @@ function toGoal(forecast, { spent, budget }) {
     return [`${goal} is reached`, "Raise the goal to see what more would take."];
   if (needed.likely === null)
     return [
-      `${goal} is unlikely within ${number(reach)} more labels`,
+      `${goal} may not be reached within ${number(reach)} more labels`,
       `The chance is ${forecast.chance < 0.01 ? "under 1%" : `about ${wholePercent(forecast.chance)}`}, and the forecast sees no further.`,
     ];
   const most = needed.high === null ? `more than ${number(reach)}` : roughly(needed.high);

@@ -70,6 +70,7 @@ await watchStatus(async (current) => {
   status = current;
   const importing = status.jobs.some((job) => job.kind === "import_documents" && isUnfinished(job));
   const hasData = status.documents > 0 || importing;
+  byId("loading").hidden = true;
   byId("no-data").hidden = hasData;
   byId("overview").hidden = !hasData;
   byId("start").hidden = !hasData || status.spent >= status.budget;
