@@ -13,7 +13,7 @@ const VERDICTS = {
 };
 const TABLE_EVERY = 3;
 
-const points = (share) => (100 * share).toFixed(1).replace("-", "−");
+const points = (share) => (Math.round(1000 * share) / 10).toFixed(1).replace("-", "−");
 /** To two figures, which is already more than a forecast knows. */
 const roughly = (value) => number(value < 10 ? value : Number(value.toPrecision(2)));
 const goalOf = ({ goal }) => `${Number((100 * goal).toFixed(1))}%`;
