@@ -28,7 +28,7 @@ def create_demo_once() -> None:
     if marker.exists():
         return
     with transaction.atomic():
-        project = create_project(creator=None, name=NAME, budget=60, retrain_every=2, guidelines=GUIDELINES)
+        project = create_project(creator=None, name=NAME, budget=120, retrain_every=2, guidelines=GUIDELINES)
         with (DATA / "entities.jsonl").open("rb") as file:
             enqueue_import(Kind.IMPORT_KB, project, file, name="entities.jsonl")
         for role in ("test", "pool"):

@@ -24,6 +24,10 @@ class Encoder:
     def __init__(self, name: str, device: str = "auto") -> None:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
+        if name.startswith((".", "/")) and not Path(name).is_dir():
+            raise InputError(
+                f"The encoder {name!r} could not be downloaded or opened: there is no such folder."
+            )
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             self.model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)

@@ -118,6 +118,7 @@ def test_an_encoder_that_cannot_be_loaded_is_named(tmp_path, folder):
         Embeddings(str(tmp_path / folder), "cpu", tmp_path / "cache").warm(KB, DOCUMENTS)
     assert tmp_path.name in str(raised.value)
     assert "\n" not in str(raised.value)
+    assert ("no such folder" in str(raised.value)) == (folder == "missing")
 
 
 def test_a_device_that_does_not_exist_is_named(embeddings):

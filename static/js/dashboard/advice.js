@@ -35,7 +35,7 @@ function reasons(forecast) {
   }[verdict];
 }
 
-function toGoal(forecast, { spent, budget }) {
+function toGoal(forecast, { spent, budget, mentions, test_mentions: tests }) {
   const { labels_needed: needed, answers_needed: answers, reach } = forecast;
   const goal = goalOf(forecast);
   if (forecast.verdict === "reached")
@@ -52,11 +52,14 @@ function toGoal(forecast, { spent, budget }) {
       `The sample is too small to be sure: it may take ${needed.high === null ? "" : "up to "}${most} further labels.`,
     ];
   const short = answers.likely - (budget - spent);
+  const unlabelled = mentions - tests - forecast.labels;
   return [
     `About ${roughly(needed.likely)} more ${needed.likely === 1 ? "label" : "labels"} to reach ${goal}`,
     `95% interval ${roughly(needed.low)} to ${most}.`,
     answers.likely > needed.likely && `With their audits, that is ${roughly(answers.likely)} answers.`,
     short > 0 ? `The budget is about ${roughly(short)} short.` : "The budget covers it.",
+    needed.likely > unlabelled &&
+      `It also takes more documents: these have at most ${count(unlabelled, "mention")} left to label.`,
   ];
 }
 
