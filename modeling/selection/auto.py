@@ -11,7 +11,9 @@ from modeling.selection.cover import cross_product
 from modeling.selection.pool import Pick, Pool
 from modeling.text import fold
 
-CONSIDERED = 4000
+FEWEST_CONSIDERED, CONSIDERED = 1000, 4000
+# Each mention considered is compared with each label, so fewer are considered once labels are many.
+COMPARISONS = 2_400_000
 # A model with few labels cannot be trusted about its own errors, so at first every mention counts as partly
 # wrong, and the picks are simply typical. That part halves with every HALF_LIFE labels.
 ASSUMED_DOUBT = 0.3
@@ -36,7 +38,8 @@ def auto(pool: Pool, count: int) -> list[Pick]:
     if pool.corpus.cold:
         return cross_product(pool, count)
     held = pool.taken - pool.labelled
-    spans, repeats = _questions(pool, max(CONSIDERED, count))
+    affordable = np.clip(COMPARISONS // (pool.labelled + 1), FEWEST_CONSIDERED, CONSIDERED)
+    spans, repeats = _questions(pool, max(int(affordable), count))
     rankings = list(pool.linker().rankings(pool.corpus, spans))
     views = Views.stack([examples.views for examples, _ in rankings])
     doubt = np.clip(1 - np.concatenate([ranking.confidences for _, ranking in rankings]), 0, 1)

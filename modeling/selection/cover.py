@@ -47,11 +47,11 @@ def greedy_cover(left: Sparse, right: Sparse, count: int, taken: int, rarest: in
     """
     left, right = (_frequent_columns(matrix, rarest) for matrix in (left, right))
     wanted = _frequent_cells(left, right, rarest)
-    starts = np.split(left.indices.astype(np.int64) * wanted.shape[1], left.indptr[1:-1])
-    columns = np.split(right.indices.astype(np.int64), right.indptr[1:-1])
+    starts, columns = left.indices.astype(np.int64)[:, None] * wanted.shape[1], right.indices.astype(np.int64)
+    lefts, rights = left.indptr.tolist(), right.indptr.tolist()
 
     def cells(row: int) -> Ints:
-        return starts[row][:, None] + columns[row]
+        return starts[lefts[row] : lefts[row + 1]] + columns[rights[row] : rights[row + 1]]
 
     bounds = np.minimum(np.diff(left.indptr) * np.diff(right.indptr), left @ wanted.sum(axis=1)).astype(int)
     uncovered = wanted.ravel().copy()
