@@ -10,15 +10,13 @@ import numpy as np
 import safetensors.numpy
 
 from modeling.bundle import layout
-from modeling.candidates.detection_settings import SHORTEST_CASELESS, DetectionSettings
+from modeling.candidates.detection_settings import DetectionSettings
 from modeling.card import Accuracy, Card, markdown
 from modeling.errors import InputError
 from modeling.features.embeddings import Embeddings, EntityVectors
 from modeling.formats import entity_json, write_lines
 from modeling.linker import Linker
 from modeling.progress import Progress, silent
-from modeling.tensor.model import TensorModel
-from modeling.tensor.paper import PaperModel
 
 
 def check_destination(path: Path) -> None:
@@ -52,7 +50,7 @@ def save_bundle(
     settings = linker.settings
     counts = linker.labels, len(linker.kb)
     card = Card(name, settings.model, *counts, settings.encoder_name, settings.language, accuracy, threshold)
-    detection = detection or DetectionSettings(linked=_linked_strings(linker))
+    detection = detection or DetectionSettings()
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}-") as scratch:
@@ -75,15 +73,6 @@ def save_bundle(
             if path.exists():
                 path.rename(Path(scratch) / "replaced")
             folder.rename(path)
-
-
-def _linked_strings(linker: Linker) -> tuple[str, ...]:
-    """What a tensor model remembers. It folded the strings, so short ones are left out: "us" was "US"."""
-    if not isinstance(linker.model, TensorModel | PaperModel):
-        return ()
-    parameters, stop_words = linker.model.parameters, linker.kb.language.stop_words
-    linked = set(parameters.labelled.string[np.diff(parameters.answers.indptr) > 0]) - stop_words
-    return tuple(sorted(string for string in linked if len(string) >= SHORTEST_CASELESS))
 
 
 def _write_detection(folder: Path, detection: DetectionSettings, progress: Progress) -> None:

@@ -181,8 +181,9 @@ def detected(bundle, text):
     return linked.surfaces
 
 
-def test_by_default_it_finds_the_strings_that_its_labels_linked(whole):
-    assert detected(Bundle(whole), "Who in Tbilisi measured IL-6 and TNF?") == ["IL-6 and TNF"]
+def test_it_finds_the_strings_that_its_labels_linked(light):
+    path = light(detection=DetectionSettings(linked=("IL-6 and TNF",)))
+    assert detected(Bundle(path), "Who in Tbilisi measured IL-6 and TNF?") == ["IL-6 and TNF"]
 
 
 def test_its_detection_settings_and_token_model_travel_with_it(light, tmp_path):
