@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from xlsxwriter import Workbook
 
-from tests.browser.steps import click, document, key_for, read_mention
+from tests.browser.steps import click, document, key_for, read_mention, write_lines
 from tests.live import ROOT
 
 pytestmark = pytest.mark.slow
@@ -114,3 +114,12 @@ def test_labels_on_a_removed_entity_are_settled_on_the_review_page(make_project,
     page.locator("#removed").get_by_role("combobox").fill("paris")
     page.get_by_role("option").click()
     expect(page.locator("#removed .case")).to_contain_text("Its labels now mean")
+
+
+def test_a_failed_import_names_no_flag_of_the_command_line(server, make_project, open_as, tmp_path):
+    project = make_project([{"id": "city", "name": "Paris"}])
+    path = write_lines(tmp_path / "labels.jsonl", [document("d", "To [Paris].", entity="town")])
+    server.wait_for_job(server.upload(project, "documents", path), "failed")
+    error = open_as("admin", project, "data").locator("#documents .job .error")
+    expect(error).to_contain_text("choose what becomes of unknown ids")
+    assert "--" not in error.inner_text()
