@@ -38,7 +38,7 @@ class Ids:
             self.findings.counts[counted] += 1
             return match
         if self.options.unknown_ids != "refuse":
-            self.findings.counts["Ids that the knowledge base lacks, left out"] += 1
+            self.findings.counts["Ids that the knowledge base lacks"] += 1
             return None
         if match:
             advice = f"has {shown(match)}, so choose to match ids whatever their prefix (--match-ids)"

@@ -45,7 +45,7 @@ def test_a_bundle_finds_what_its_labels_and_flags_taught_it(inputs, tmp_path):
     assert linked["mentions"][0]["prediction"]["entity"] == "r1"
     scores = run("evaluate", out, labels, "--match-ids", "--unknown-ids", "unlabelled", "--json")
     assert '"n": 1' in scores.stdout
-    assert "Ids that the knowledge base lacks, left out: 1." in scores.stderr
+    assert "Ids that the knowledge base lacks: 1." in scores.stderr
 
 
 def test_simulate_reads_both_sides_with_the_options(inputs, tmp_path):
