@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from modeling.corpus import Corpus
 from modeling.features.examples import Examples
 from modeling.linker import Linker
@@ -38,10 +36,6 @@ class Pool:
     @cached_property
     def examples(self) -> Examples:
         return self.corpus.examples(self.spans)
-
-    @property
-    def free(self) -> np.ndarray:
-        return np.arange(self.taken, len(self.spans))
 
 
 Strategy = Callable[[Pool, int], list[Pick]]
