@@ -2,15 +2,20 @@
 
 import os
 import re
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx2
+import psycopg
+
+from tests.servers import environment_of
 
 ROOT = Path(__file__).resolve().parent.parent
+TIGHTLINK = [sys.executable, "-P", "-m", "tightlink"]
 
 
 def wait_until(check, seconds=180):
@@ -22,35 +27,41 @@ def wait_until(check, seconds=180):
     return result
 
 
-class Server:
-    """`api` is a client of the site admin "robot", who has no password, so `setup_link` still works."""
+class Site:
+    """A running Tightlink at `url`, whose commands take `env`.
 
-    def __init__(self, data_dir, arguments, env, cwd, cleanup):
-        self.data_dir, self._cleanup, self._cwd = data_dir, cleanup, cwd
-        self._env = os.environ | {"TIGHTLINK_DATA_DIR": str(data_dir), "PYTHONPATH": str(ROOT)} | env
-        self._env.pop("DJANGO_SETTINGS_MODULE", None)
-        self.process = self._start("serve", "--port", "0", *arguments)
-        cleanup.enter_context(self.process)
-        cleanup.callback(self.process.terminate)
+    `api` is a client of the site admin "robot", who has no password, so a setup link still works.
+    """
 
-        banner = ""
-        while "Ctrl-C" not in banner:
-            line = self.process.stdout.readline()
-            assert line, "the server stopped while starting"
-            banner += line
-        self.url = re.search(r"http://127\.0\.0\.1:\d+", banner)[0]
-        self.setup_link = next(iter(re.findall(r"http://\S+/setup/\S+", banner)), None)
-        self.api = self.client("robot", "--create-admin")
+    def __init__(self, env, cwd, cleanup):
+        self.env = (
+            os.environ | {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "annotator.settings"} | env
+        )
+        self.data_dir, self._cleanup, self._cwd = Path(env["TIGHTLINK_DATA_DIR"]), cleanup, cwd
 
-    def _start(self, *arguments):
-        command = [sys.executable, "-P", "-m", "tightlink", *arguments]
-        return subprocess.Popen(command, cwd=self._cwd, env=self._env, stdout=subprocess.PIPE, text=True)
+    def command(self, *arguments):
+        """Runs `tightlink` on this site, to its end."""
+        return subprocess.run(
+            [*TIGHTLINK, *arguments], cwd=self._cwd, env=self.env, capture_output=True, text=True
+        )
 
     def client(self, username, *options):
-        token, _ = self._start("token", username, *options).communicate()
-        headers = {"Authorization": f"Token {token.strip()}"}
+        made = self.command("token", username, *options)
+        assert made.returncode == 0, made.stderr
+        headers = {"Authorization": f"Token {made.stdout.strip()}"}
         client = httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60, trust_env=False)
         return self._cleanup.enter_context(client)
+
+    def sql(self, query, *parameters):
+        """The rows of one committed statement on either database, with %s for each parameter."""
+        if url := self.env["DATABASE_URL"]:
+            with psycopg.connect(url) as database:
+                cursor = database.execute(query, parameters)
+                return cursor.fetchall() if cursor.description else []
+        with closing(
+            sqlite3.connect(self.data_dir / "tightlink.sqlite3", 60, isolation_level=None)
+        ) as database:
+            return database.execute(query.replace("%s", "?"), parameters).fetchall()
 
     def upload(self, project, what, path, role=None):
         """Posts a file as "kb" or "documents", and returns the job's id."""
@@ -77,6 +88,32 @@ class Server:
             return offer["state"] in ("ready", "finished") and offer
 
         return wait_until(settled)["assignment"]
+
+
+class Server(Site):
+    """`tightlink serve`: on SQLite, or under `.ci/with-servers` on a database and a broker of its own."""
+
+    def __init__(self, data_dir, arguments, env, cwd, cleanup):
+        super().__init__({"TIGHTLINK_DATA_DIR": str(data_dir)} | environment_of(data_dir) | env, cwd, cleanup)
+        self._arguments = arguments
+        self.start(port=0)
+        self.api = self.client("robot", "--create-admin")
+
+    def start(self, port):
+        command = [*TIGHTLINK, "serve", "--port", str(port), *self._arguments]
+        self.process = subprocess.Popen(
+            command, cwd=self._cwd, env=self.env, stdout=subprocess.PIPE, text=True
+        )
+        self._cleanup.enter_context(self.process)
+        self._cleanup.callback(self.process.terminate)
+
+        banner = ""
+        while "Ctrl-C" not in banner:
+            line = self.process.stdout.readline()
+            assert line, "the server stopped while starting"
+            banner += line
+        self.url = re.search(r"http://127\.0\.0\.1:\d+", banner)[0]
+        self.setup_link = next(iter(re.findall(r"http://\S+/setup/\S+", banner)), None)
 
 
 @contextmanager

@@ -2,10 +2,8 @@
 
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 
 import psutil
 import pytest
@@ -29,14 +27,13 @@ def test_a_killed_import_runs_again_and_a_killed_server_leaves_no_worker(tmp_pat
     (tmp_path / "worker.py").write_text("raise SystemExit('the user has a worker.py of their own')")
     entities = tmp_path / "entities.jsonl"
     entities.write_bytes(json_lines({"id": str(n), "name": f"Entity {n}"} for n in range(20_000)))
-    with (
-        serve(tmp_path / "data", cwd=tmp_path) as server,
-        closing(sqlite3.connect(tmp_path / "data/tightlink.sqlite3")) as db,
-    ):
+    with serve(tmp_path / "data", cwd=tmp_path) as server:
 
         def rows_of(attempt):
-            query = "SELECT count(*) FROM kb_entity JOIN kb_knowledgebase k ON kb_id = k.id WHERE attempt = ?"
-            return db.execute(query, [attempt]).fetchone()[0]
+            query = (
+                "SELECT count(*) FROM kb_entity JOIN kb_knowledgebase k ON kb_id = k.id WHERE attempt = %s"
+            )
+            return server.sql(query, attempt)[0][0]
 
         project = server.api.post("projects/", json={"name": "Kill", "budget": 1}).json()["id"]
         job = server.upload(project, "kb", entities)

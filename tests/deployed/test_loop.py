@@ -1,22 +1,17 @@
 """The loop on PostgreSQL and Redis: `bash .ci/with-servers ./run test tests/deployed`."""
 
 import json
-import os
 import zipfile
 
-import psycopg
 import pytest
 import redis
 
 import tightlink
 from tests.live import serve, wait_until
-
-# Not DATABASE_URL itself, which may name a database that someone cares about.
-DATABASE_URL = os.environ.get("TIGHTLINK_TEST_DATABASE_URL")
-REDIS_URL = os.environ.get("TIGHTLINK_TEST_REDIS_URL")
+from tests.servers import PROVIDED, REDIS_URL
 
 pytestmark = pytest.mark.skipif(
-    not (DATABASE_URL and REDIS_URL), reason="needs PostgreSQL and Redis, which .ci/with-servers starts"
+    not PROVIDED, reason="needs PostgreSQL and Redis, which .ci/with-servers starts"
 )
 
 KB = "id,name,description\ncat,Jaguar,A large wild cat of the Americas\ncar,Jaguar,A maker of luxury cars\n"
@@ -52,7 +47,7 @@ def test_upload_label_curve_and_export_run_on_postgresql_and_redis(tmp_path):
     broker.config_resetstat()
     (tmp_path / "kb.csv").write_text(KB)
 
-    with serve(tmp_path / "data", env={"DATABASE_URL": DATABASE_URL, "REDIS_URL": REDIS_URL}) as server:
+    with serve(tmp_path / "data") as server:
         project = server.api.post("projects/", json={"name": "Jaguars", "budget": 6}).json()["id"]
         for upload in [
             ("kb", tmp_path / "kb.csv"),
@@ -83,9 +78,7 @@ def test_upload_label_curve_and_export_run_on_postgresql_and_redis(tmp_path):
     assert link.entity == "cat"
 
     assert not list((tmp_path / "data").glob("*.sqlite3"))
-    with psycopg.connect(DATABASE_URL) as database:
-        query = "SELECT count(*) FROM jobs_job WHERE project_id = %s AND state = 'done'"
-        [done] = database.execute(query, [project]).fetchone()
+    [[done]] = server.sql("SELECT count(*) FROM jobs_job WHERE state = 'done'")
     # Celery sends a message with LPUSH, and a worker that has received one records that with ZADD.
     commands = broker.info("commandstats")
     assert min(commands["cmdstat_lpush"]["calls"], commands["cmdstat_zadd"]["calls"]) >= done >= 7
