@@ -16,6 +16,12 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL = env.str("REDIS_URL", "")
 TRAIN_QUEUE = env.str("TIGHTLINK_TRAIN_QUEUE", "quick")
 MAX_UPLOAD_BYTES = env.int("TIGHTLINK_MAX_UPLOAD_MB", MAX_FILE_BYTES // 2**20) * 2**20
+LEASE_SECONDS = env.int("TIGHTLINK_LEASE_SECONDS", 60)
+# How much of a large encoding or linking one worker takes at a time.
+PART_CHARACTERS = env.int("TIGHTLINK_PART_CHARACTERS", 300_000)
+PART_MENTIONS = env.int("TIGHTLINK_PART_MENTIONS", 5_000)
+KEEP_VERSIONS = max(1, env.int("TIGHTLINK_KEEP_VERSIONS", 20))
+KEEP_DAYS = env.int("TIGHTLINK_KEEP_DAYS", 30)
 
 SECRET_KEY = env.str("TIGHTLINK_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = env.list("TIGHTLINK_ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
@@ -35,6 +41,30 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
     }
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# With SQLite every process is on one host, and reads the same embedding cache.
+SHARE_EMBEDDINGS = _database["ENGINE"] != "django.db.backends.sqlite3"
+if _bucket := env.str("TIGHTLINK_S3_BUCKET", ""):
+    _files = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {
+            "bucket_name": _bucket,
+            "endpoint_url": env.str("TIGHTLINK_S3_ENDPOINT", "") or None,
+            "location": env.str("TIGHTLINK_S3_PREFIX", "").strip("/"),
+            "max_memory_size": 2**24,
+        },
+    }
+else:
+    _folder = Path(env.str("TIGHTLINK_FILES_DIR", "") or DATA_DIR / "files").expanduser()
+    _folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _files = {
+        "BACKEND": "annotator.storage.SyncedFolder",
+        "OPTIONS": {"location": _folder, "allow_overwrite": True},
+    }
+STORAGES = {
+    "default": _files,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
@@ -136,8 +166,9 @@ LOG_LEVEL = env.str("TIGHTLINK_LOG_LEVEL", "WARNING").upper()
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"job": {"()": "annotator.logs.JobFilter"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s%(job)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["job"]}},
     "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }
