@@ -2,9 +2,8 @@
 
 from annotator.corpus import services as corpus
 from annotator.jobs.leases import Lease
-from annotator.labeling import series
+from annotator.labeling import queue, series
 from annotator.labeling.models import ScoredOn, Series
-from annotator.labeling.picks import Choice, queue_size, replace_queue
 from annotator.training import versions
 from modeling.hashing import stable_rank
 from modeling.learning import select, train
@@ -27,7 +26,7 @@ def select_mentions(lease: Lease) -> None:
     with workspace.writing(lease):
         labels, handed_out = workspace.labels(), series.picked_spans(project)
         settings, version = project.live_settings, versions.latest(project) if current.encoded else None
-        size = queue_size(project)
+        size = queue.measure(project).size
 
     lease.report("Choosing mentions", 0.3)
     taken = {*labels, *handed_out}
@@ -47,14 +46,15 @@ def select_mentions(lease: Lease) -> None:
         reasons = dict(picks) | dict.fromkeys(audits[:size], AUDIT_REASON)
         spans = list(reasons)
         choices = [
-            Choice(
+            queue.Choice(
                 span, workspace.texts[span.document], shortlist, span in workspace.split.aside, reasons[span]
             )
             for span, shortlist in zip(spans, linker.shortlists(mentions, spans), strict=True)
         ]
 
+    drafts = queue.drafted(project, choices)
     with workspace.writing(lease):
-        replace_queue(project, choices)
+        queue.replace(project, drafts)
         current.pool_exhausted, current.audit_exhausted = left <= size, len(audits) <= size
         current.save(update_fields=["pool_exhausted", "audit_exhausted"])
         # Only now, so that encoding does not compete with the first selection for the processor.

@@ -3,6 +3,8 @@
 from typing import Any, cast
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -11,10 +13,11 @@ from rest_framework.request import Request
 
 from annotator.jobs.models import Job
 from annotator.labeling.models import Assignment
+from annotator.prepared import Prepared
 from annotator.projects.accounts import user_of_token
 from annotator.projects.errors import ARCHIVED, Conflict
 from annotator.projects.models import Project, Role
-from annotator.projects.services import role_of, visible_projects
+from annotator.projects.services import role_of, visible_project, visible_projects
 
 # Names of routes.
 OPEN_WHILE_ARCHIVED = {"project", "member", "next", "exports", "link-text", "explanations"}
@@ -35,15 +38,21 @@ def caller(request: Request) -> User:
 
 
 def member_project(request: Request, project_id: int) -> Project:
-    project = get_object_or_404(visible_projects(caller(request)), pk=project_id)
+    if not (project := visible_project(caller(request), project_id)):
+        raise Http404
     _refuse_change_if_archived(request, project)
     return project
 
 
+@Prepared
+def _own_assignment(assignment: int, expert: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk=assignment, expert=expert)
+
+
 def own_assignment(request: Request, assignment_id: int) -> Assignment:
-    own = Assignment.objects.filter(expert=caller(request), project__in=visible_projects(caller(request)))
-    assignment = get_object_or_404(own.select_related("project", "pick"), pk=assignment_id)
-    _refuse_change_if_archived(request, assignment.project)
+    if not (assignment := _own_assignment.first(assignment_id, caller(request).pk)):
+        raise Http404
+    assignment.project = member_project(request, assignment.project_id)
     return assignment
 
 

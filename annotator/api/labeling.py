@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -29,7 +28,8 @@ class AssignmentSerializer(serializers.Serializer):
     candidates = serializers.SerializerMethodField()
 
     def get_document(self, assignment: Assignment) -> str:
-        return Document.objects.values_list("key", flat=True).get(pk=assignment.pick.document_id)
+        keys = Document.objects.values_list("key", flat=True)
+        return getattr(assignment.pick, "key", None) or keys.get(pk=assignment.pick.document_id)
 
     @extend_schema_field(MatchSerializer(many=True))
     def get_candidates(self, assignment: Assignment) -> Any:
@@ -55,7 +55,7 @@ class OfferSerializer(serializers.Serializer):
 
 def _offer(request: Request, project: Project, offer: services.Offer) -> dict[str, Any]:
     figures = {name: getattr(project, name) for name in ("paused", "spent", "budget")}
-    return {**vars(offer), **figures, "share": budget.share_of(project, caller(request).pk)}
+    return {**vars(offer), **figures, "share": offer.share or budget.share_of(project, caller(request).pk)}
 
 
 def _render(request: Request, project: Project, offer: services.Offer) -> Response:
@@ -130,16 +130,11 @@ class AnswerView(APIView):
         query, body = OnwardSerializer(data=request.query_params), AnswerSerializer(data=request.data)
         query.is_valid(raise_exception=True)
         body.is_valid(raise_exception=True)
-        # One transaction is one wait for the disk.
-        with transaction.atomic():
-            services.answer(assignment, **body.validated_data)
-            offer = (
-                services.next_assignment(assignment.project, caller(request))
-                if query.validated_data["next"]
-                else None
-            )
-        onward = {"next": OfferSerializer(_offer(request, assignment.project, offer)).data} if offer else {}
-        return Response({**ReceiptSerializer(assignment).data, **onward})
+        if not query.validated_data["next"]:
+            return Response(ReceiptSerializer(services.answer(assignment, **body.validated_data)).data)
+        assignment, offer = services.answer_and_go_on(assignment, caller(request), **body.validated_data)
+        onward = OfferSerializer(_offer(request, assignment.project, offer)).data
+        return Response({**ReceiptSerializer(assignment).data, "next": onward})
 
 
 class AssignmentView(APIView):

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotator.jobs.broker import wake
@@ -24,6 +24,7 @@ from annotator.jobs.models import (
     State,
     Worker,
 )
+from annotator.prepared import Prepared
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Project
 
@@ -97,8 +98,13 @@ def retry_routine_failures(queues: Iterable[str]) -> None:
         retry(job)
 
 
+@Prepared
+def _latest(project: int, lane: str) -> QuerySet[Job]:
+    return Job.objects.filter(project=project, lane=lane).order_by("-id")[:1]
+
+
 def latest(project: Project, kind: Kind) -> Job | None:
-    return project.jobs.filter(lane=kind).order_by("-id").first()
+    return _latest.first(project.pk, kind.value)
 
 
 def is_under_way(project: Project, *kinds: Kind) -> bool:

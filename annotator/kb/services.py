@@ -3,13 +3,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import ABANDONED
 from annotator.kb import former, proposals
 from annotator.kb.models import Entity, KnowledgeBase, Proposal, entity_of, record_of
 from annotator.kb.search import build_index, search_index
+from annotator.prepared import Prepared
 from annotator.projects.models import Project
 from modeling import records
 from modeling.errors import InputError
@@ -85,12 +86,19 @@ def merged_ids(project: Project) -> dict[str, str]:
     return dict(settled) | project.knowledgebase_set.values_list("merged", flat=True).get(ready=True)
 
 
+@Prepared
+def _with_ids(project: int, ids: list[str]) -> QuerySet[Entity]:
+    return Entity.objects.filter(kb__project=project, kb__ready=True, key__in=ids)
+
+
+def find_uploaded(project: Project, ids: Iterable[str]) -> dict[str, records.Entity]:
+    """Those of the ids that the uploaded knowledge base has."""
+    return {row.key: entity_of(row.key, row.record) for row in _with_ids(project.pk, list(ids))}
+
+
 def find(project: Project, ids: Sequence[str]) -> list[records.Entity]:
     """The entities that exist, proposed and former ones included, in the order of `ids`."""
-    rows = Entity.objects.filter(kb__project=project, kb__ready=True, key__in=ids).values_list(
-        "key", "record"
-    )
-    found = {key: entity_of(key, record) for key, record in rows}
+    found = find_uploaded(project, ids)
     if missing := set(ids) - found.keys():
         found |= {proposal.key: proposal.entity for proposal in project.proposals.filter(key__in=missing)}
         found |= {entity.id: entity for entity in former.find(project, missing)}

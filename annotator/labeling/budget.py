@@ -1,63 +1,75 @@
 """Spending the budget, and asking for a new model version as it is spent. Callers hold the project's lock."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
+from django.db.models import QuerySet, Subquery
 from django.utils import timezone
 
 from annotator.jobs.models import Kind
 from annotator.jobs.services import enqueue
 from annotator.labeling import series
+from annotator.labeling.counting import count
 from annotator.labeling.models import Assignment
-from annotator.projects.models import Project
+from annotator.prepared import Prepared
+from annotator.projects.models import Membership, Project
+
+
+def _reservations(project: int, now: datetime) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(
+        project=project, state=Assignment.State.OPEN, charged=False, expires_at__gt=now
+    )
 
 
 def reserved(project: Project) -> int:
-    held = project.assignments.filter(state=Assignment.State.OPEN, charged=False)
-    return held.filter(expires_at__gt=timezone.now()).count()
+    return _reservations(project.pk, timezone.now()).count()
 
 
-def free_units(project: Project) -> int:
-    return max(0, project.budget - project.spent - reserved(project))
+@dataclass(frozen=True)
+class Share:
+    """What one expert has spent, their own budget if they have one, and the units that anybody holds."""
 
-
-class Share(NamedTuple):
-    """What one expert has spent, and their own budget if they have one."""
-
+    project: Project
     spent: int
     budget: int | None
+    reserved: int
+
+    @property
+    def free_units(self) -> int:
+        return max(0, self.project.budget - self.project.spent - self.reserved)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.budget is not None and self.spent >= self.budget
+
+    def can_pay(self, *, has_unit: bool = False) -> bool:
+        """A reserved unit is gone only if the budget was lowered meanwhile."""
+        if self.is_spent:
+            return False
+        return self.project.spent < self.project.budget if has_unit else self.free_units > 0
 
 
-def _own_budget(project: Project, expert_id: int) -> int | None:
-    return project.memberships.filter(user__pk=expert_id).values_list("budget", flat=True).first()
-
-
-def _own_spending(project: Project, expert_id: int) -> int:
-    return project.assignments.filter(expert__pk=expert_id, charged=True).count()
+@Prepared
+def _share(project: int, expert: int, now: datetime) -> QuerySet[Project, Any]:
+    return Project.objects.filter(pk=project).values_list(
+        count(Assignment.objects.filter(project=project, expert=expert, charged=True)),
+        Subquery(Membership.objects.filter(project=project, user=expert).values("budget")),
+        count(_reservations(project, now)),
+    )
 
 
 def share_of(project: Project, expert_id: int) -> Share:
-    return Share(_own_spending(project, expert_id), _own_budget(project, expert_id))
+    return Share(project, *_share.rows(project.pk, expert_id, timezone.now())[0])
 
 
-def share_is_spent(project: Project, expert_id: int) -> bool:
-    own = _own_budget(project, expert_id)
-    return own is not None and _own_spending(project, expert_id) >= own
-
-
-def can_pay(project: Project, expert_id: int, *, reserved: bool = False) -> bool:
-    """A reserved unit is gone only if the budget was lowered meanwhile."""
-    if share_is_spent(project, expert_id):
-        return False
-    return project.spent < project.budget if reserved else free_units(project) > 0
-
-
-def charge(project: Project, assignment: Assignment) -> None:
-    assignment.charged = True
-    assignment.save(update_fields=["charged"])
+def charge(share: Share) -> None:
+    """Spends a unit for an assignment of the share's expert, which the caller has marked as charged."""
+    project = share.project
     project.spent += 1
     project.revision += 1
     project.save(update_fields=["spent", "revision"])
-    is_last = project.spent == project.budget or share_is_spent(project, assignment.expert_id)
+    is_last = project.spent == project.budget or share.spent + 1 == share.budget
     if is_last or project.spent % project.retrain_every == 0:
         request_training(project)
 
@@ -65,11 +77,12 @@ def charge(project: Project, assignment: Assignment) -> None:
 def charge_late_answers(project: Project) -> None:
     if project.spent >= project.budget:
         return
-    for assignment in project.assignments.filter(state=Assignment.State.ANSWERED, charged=False).order_by(
-        "answer"
-    ):
-        if can_pay(project, assignment.expert_id):
-            charge(project, assignment)
+    late = project.assignments.filter(state=Assignment.State.ANSWERED, charged=False)
+    for assignment in late.order_by("answer"):
+        if (share := share_of(project, assignment.expert_id)).can_pay():
+            assignment.charged = True
+            assignment.save(update_fields=["charged"])
+            charge(share)
 
 
 def revise(project: Project) -> None:

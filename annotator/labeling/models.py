@@ -82,7 +82,8 @@ class Pick(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "start", "end"], name="one_pick_each")]
         indexes = [
-            models.Index(fields=["project", "state", "audit"]),
+            models.Index(fields=["project", "state", "audit", "id"]),
+            models.Index(fields=["project", "origin", "state", "audit"]),
             models.Index(fields=["project"], condition=models.Q(awaits_second=True), name="awaiting_second"),
         ]
 
@@ -117,6 +118,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["project", "state", "charged"]),
             models.Index(fields=["project", "expert", "state", "charged"]),
+            models.Index(fields=["project", "shown_at", "expert"]),
         ]
 
     def __str__(self) -> str:

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from annotator.corpus.services import label_from_json, label_to_json
 from annotator.jobs.models import Kind
 from annotator.jobs.services import enqueue
 from annotator.labeling.models import Holdout, Pick, ScoredOn, Series
+from annotator.prepared import Prepared
 from annotator.projects.models import Project
 from modeling.evaluation.audit import PASSAGE_CHARACTERS, RESERVE_SIZE, audit_rank, plan_audit
 from modeling.records import NIL, Document, Label, Span, labels_of, spans_of
@@ -36,9 +39,14 @@ class Split:
         return any((span.document, name) in self._clusters for name in names)
 
 
+@Prepared
+def _numbered(project: int, number: int) -> QuerySet[Series]:
+    return Series.objects.filter(project=project, number=number)
+
+
 def current(project: Project) -> Series | None:
     """None until a worker has split the project's latest data."""
-    return Series.objects.filter(project=project, number=project.series).first()
+    return _numbered.first(project.pk, project.series)
 
 
 def restart(project: Project) -> None:

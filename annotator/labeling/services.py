@@ -1,18 +1,20 @@
 """Handing out mentions and taking answers. Each call is one short transaction under the project's lock."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.corpus import services as corpus
 from annotator.jobs import services as jobs
 from annotator.jobs.models import IMPORTS
-from annotator.labeling import budget, picks, review, series, spans, verdicts
+from annotator.labeling import budget, picks, queue, review, series, spans, verdicts
 from annotator.labeling.models import Answer, Assignment, Pick
+from annotator.prepared import Prepared
 from annotator.projects.errors import Conflict
 from annotator.projects.models import Membership, Project
 from annotator.projects.services import locked
@@ -22,6 +24,7 @@ RESERVATION = timedelta(minutes=10)
 LONGEST_THOUGHT = timedelta(minutes=5)
 
 State = Assignment.State
+CHANGING = ["state", "expires_at", "charged", "answer", "second_opinion", "shown_at", "seconds"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Offer:
     state: Literal["ready", "preparing", "waiting", "finished"]
     detail: str = ""
     assignment: Assignment | None = None
+    # Where making the offer has read it.
+    share: budget.Share | None = None
 
 
 HELD_BY_OTHERS = Offer(
@@ -40,41 +45,66 @@ PAUSED = Offer("waiting", "An admin has paused the project. The next mention com
 def next_assignment(project: Project, expert: User) -> Offer:
     """The expert's open assignment if there is one, and otherwise a new one."""
     with locked(project):
-        if project.archived:
-            return Offer("finished", "The project is archived.")
-        if project.paused:
-            return PAUSED
-        _lapse_expired(project)
+        return _next(project, expert)
+
+
+def _next(project: Project, expert: User) -> Offer:
+    if project.archived:
+        return Offer("finished", "The project is archived.")
+    if project.paused:
+        return PAUSED
+    if held := _catch_up(project, expert):
+        return _hold(held)
+    share = budget.share_of(project, expert.pk)
+    if project.spent >= project.budget:
+        offer = Offer("finished", "The budget is spent. An admin can raise it.")
+    elif share.is_spent:
+        offer = Offer("finished", "You have given your share of the answers.")
+    else:
+        offer = _hand_out(project, expert) if share.free_units else HELD_BY_OTHERS
+    return replace(offer, share=share)
+
+
+@Prepared
+def _unsettled(project: int, expert: int, now: datetime) -> QuerySet[Assignment]:
+    """Reservations that have run out, answers that came late, and what the expert has yet to answer."""
+    every = Assignment.objects.filter(project=project).values("id")
+    ids = every.filter(state=State.OPEN, expires_at__lte=now).union(
+        every.filter(state=State.ANSWERED, charged__in=[False]),
+        every.filter(state__in=(State.OPEN, State.LAPSED), expert=expert),
+    )
+    return Assignment.objects.filter(pk__in=ids).order_by("id")
+
+
+def _catch_up(project: Project, expert: User) -> Assignment | None:
+    """Frees and charges what is due, and returns the assignment that the expert should go back to."""
+    now = timezone.now()
+    unsettled = _unsettled(project.pk, expert.pk, now)
+    for assignment in unsettled:
+        assignment.project = project
+        if assignment.state == State.OPEN and assignment.expires_at <= now:
+            _move(assignment, State.LAPSED)
+    if any(assignment.state == State.ANSWERED for assignment in unsettled):
         budget.charge_late_answers(project)
+    for own in (assignment for assignment in unsettled if assignment.expert_id == expert.pk):
         # One that was undone and then left is already paid for, so it needs no budget.
-        unsettled = Q(state=State.OPEN) | Q(state=State.LAPSED, charged=True, pick__state=Pick.State.RETURNED)
-        mine = project.assignments.filter(expert=expert, state__in=(State.OPEN, State.LAPSED))
-        if held := mine.filter(unsettled).order_by("id").first():
-            return _hold(held)
-        if project.spent >= project.budget:
-            return Offer("finished", "The budget is spent. An admin can raise it.")
-        if budget.share_is_spent(project, expert.pk):
-            return Offer("finished", "You have given your share of the answers.")
-        if not budget.free_units(project):
-            return HELD_BY_OTHERS
-        return _hand_out(project, expert)
+        undone = own.state == State.LAPSED and own.charged and own.pick.state == Pick.State.RETURNED
+        if own.state == State.OPEN or undone:
+            return own
+    return None
 
 
-def _lapse_expired(project: Project) -> None:
-    for assignment in project.assignments.filter(state=State.OPEN, expires_at__lte=timezone.now()):
-        _move(assignment, State.LAPSED)
-
-
-def _move(assignment: Assignment, state: State) -> None:
+def _move(assignment: Assignment, state: State, among: Sequence[Assignment] | None = None) -> None:
+    """`among` is all the assignments of its pick, where the caller has them."""
     assignment.state = state
-    assignment.save()
-    picks.update_state(assignment.pick)
+    assignment.save(update_fields=CHANGING if assignment.pk else None)
+    picks.update_state(assignment.pick, among)
 
 
 def _hold(assignment: Assignment) -> Offer:
     assignment.shown_at = timezone.now()
     assignment.expires_at = assignment.shown_at + RESERVATION
-    _move(assignment, State.OPEN)
+    _move(assignment, State.OPEN, [assignment] if assignment.pick.state == Pick.State.QUEUED else None)
     return Offer("ready", assignment=assignment)
 
 
@@ -91,18 +121,17 @@ def _assignment_of(project: Project, pick: Pick, expert: User) -> Assignment:
 
 
 def _hand_out(project: Project, expert: User) -> Offer:
-    current = series.current(project)
-    if current and (pick := picks.next_pick(project, current, expert)):
-        offer = _hold(_assignment_of(project, pick, expert))
-        picks.refill_if_low(project, current)
-        return offer
+    current, waiting = series.current(project), queue.measure(project)
+    if current and (pick := queue.next_pick(project, current, waiting, expert.pk)):
+        queue.refill_if_low(project, current, waiting)
+        return _hold(_assignment_of(project, pick, expert))
 
     if jobs.is_under_way(project, *IMPORTS):
         return Offer("preparing", "The project's files are being imported.")
     if not corpus.stored(project).filter(role="pool").exists():
         return Offer("preparing", "There is nothing to label until an admin uploads documents.")
     if not current or not (current.pool_exhausted and current.audit_exhausted):
-        picks.refill_if_low(project, current)
+        queue.refill_if_low(project, current, waiting)
         return Offer("preparing", "The next mentions are being chosen.")
     if project.picks.filter(state=Pick.State.HELD).exists():
         return HELD_BY_OTHERS
@@ -110,43 +139,76 @@ def _hand_out(project: Project, expert: User) -> Offer:
     return Offer("finished", "No mention is left for you to label.")
 
 
-def answer(assignment: Assignment, **fields: Any) -> None:
-    """Repeating the latest answer changes nothing, and a different one corrects it free of charge."""
-    project = assignment.project
-    with locked(project):
-        assignment.refresh_from_db(from_queryset=Assignment.objects.select_related("pick", "answer"))
-        assignment.project = project
-        new = Answer(assignment=assignment, **fields)
-        verdicts.complete(project, assignment.pick, new)
-        if verdicts.repeats(new, assignment.answer):
-            return
-        now, skipped = timezone.now(), new.kind == Answer.Kind.SKIP
-        has_unit = assignment.state == State.OPEN and assignment.expires_at > now
-        if assignment.state in (State.OPEN, State.LAPSED):
-            assignment.seconds += min(now - assignment.shown_at, LONGEST_THOUGHT).total_seconds()
-        _append(new, State.SKIPPED if skipped else State.ANSWERED)
-
-        if assignment.charged:
-            budget.revise(project)
-        elif not skipped and budget.can_pay(project, assignment.expert_id, reserved=has_unit):
-            budget.charge(project, assignment)
-        if not project.picks.filter(state__in=(Pick.State.QUEUED, Pick.State.HELD)).exists():
-            budget.request_training(project)
+@Prepared
+def _pick(pick: int) -> QuerySet[Any]:
+    """It also says whether the project has another that is yet to be answered."""
+    others = Pick.objects.filter(project=OuterRef("project")).exclude(pk=pick)
+    unanswered = others.filter(state__in=(Pick.State.QUEUED, Pick.State.HELD))
+    return Pick.objects.filter(pk=pick).annotate(others_remain=Exists(unanswered))
 
 
-def _append(new: Answer, state: State) -> None:
+@Prepared
+def _assignments(pick: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pick=pick)
+
+
+def answer(given: Assignment, **fields: Any) -> Assignment:
+    """Repeating the latest answer changes nothing, and a different one corrects it free of charge.
+
+    Returns the assignment as it then stands.
+    """
+    with locked(given.project):
+        return _answer(given, fields)
+
+
+def answer_and_go_on(given: Assignment, expert: User, **fields: Any) -> tuple[Assignment, Offer]:
+    """`answer` and `next_assignment` in one transaction, which is one wait for the disk."""
+    with locked(given.project):
+        return _answer(given, fields), _next(given.project, expert)
+
+
+def _answer(given: Assignment, fields: dict[str, Any]) -> Assignment:
+    project = given.project
+    (pick,), among = _pick(given.pick_id), _assignments(given.pick_id)
+    assignment = among[among.index(given)]
+    assignment.project, assignment.pick = project, pick
+    new = Answer(assignment=assignment, **fields)
+    verdicts.complete(project, pick, new)
+    if verdicts.repeats(new, assignment.answer):
+        return assignment
+    now, skipped, was_charged = timezone.now(), new.kind == Answer.Kind.SKIP, assignment.charged
+    share = budget.share_of(project, assignment.expert_id)
+    has_unit = assignment.state == State.OPEN and assignment.expires_at > now
+    assignment.charged = was_charged or (not skipped and share.can_pay(has_unit=has_unit))
+    if assignment.state in (State.OPEN, State.LAPSED):
+        assignment.seconds += min(now - assignment.shown_at, LONGEST_THOUGHT).total_seconds()
+    _append(new, State.SKIPPED if skipped else State.ANSWERED, among)
+
+    if was_charged:
+        budget.revise(project)
+    elif assignment.charged:
+        budget.charge(share)
+    if not pick.others_remain:
+        budget.request_training(project)
+    return assignment
+
+
+def _append(new: Answer, state: State, among: Sequence[Assignment] = ()) -> None:
+    assignment = new.assignment
+    is_first = len(among) == 1 and not assignment.answer_id and not assignment.pick.decision_id
     new.save()
-    new.assignment.answer = new
-    _move(new.assignment, state)
-    review.refresh(new.assignment.project, new.assignment.pick)
+    assignment.answer = new
+    _move(assignment, state, among)
+    if new.flagged or not is_first:
+        review.refresh(assignment.project, assignment.pick)
 
 
 def _find_unit(project: Project, expert: User, refusal: str) -> None:
     """The unit that the expert holds for another mention serves if no other is free."""
-    if not budget.free_units(project):
+    if not budget.share_of(project, expert.pk).free_units:
         held = project.assignments.filter(expert=expert, state=State.OPEN, charged=False)
         held.update(expires_at=timezone.now())
-    if not budget.can_pay(project, expert.pk):
+    if not budget.share_of(project, expert.pk).can_pay():
         raise Conflict(refusal)
 
 

@@ -12,10 +12,11 @@ def complete(project: Project, pick: Pick, verdict: Verdict) -> None:
     """Fills in the span where it was left out, and refuses unknown entities and impossible spans."""
     verdict.start = pick.start if verdict.start is None else verdict.start
     verdict.end = pick.end if verdict.end is None else verdict.end
-    verdict.entities = former.followed(project, verdict.entities)
-    known = {entity.id for entity in kb.find(project, verdict.entities)}
-    if unknown := [key for key in verdict.entities if key not in known]:
-        raise InputError(f"The knowledge base has no entity with the id {unknown[0]!r}.")
+    if len(kb.find_uploaded(project, verdict.entities)) < len(verdict.entities):
+        verdict.entities = former.followed(project, verdict.entities)
+        known = {entity.id for entity in kb.find(project, verdict.entities)}
+        if unknown := [key for key in verdict.entities if key not in known]:
+            raise InputError(f"The knowledge base has no entity with the id {unknown[0]!r}.")
     if (verdict.start, verdict.end) != (pick.start, pick.end):
         spans.check(pick.document, verdict.start, verdict.end, moving=pick)
 

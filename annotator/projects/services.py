@@ -4,8 +4,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 
+from annotator.prepared import Prepared
 from annotator.projects import accounts
 from annotator.projects.models import Membership, Project, Role
 from modeling.errors import InputError
@@ -22,11 +23,29 @@ def role_of(user: User, project: Project) -> str | None:
     return project.memberships.filter(user=user).values_list("role", flat=True).first()
 
 
+@Prepared
+def _visible(project: int, user: int) -> QuerySet[Project]:
+    viewer = User.objects.filter(Q(is_superuser=True) | Q(membership__project=project), pk=user)
+    return Project.objects.filter(Exists(viewer), pk=project, deleted=False)
+
+
+def visible_project(user: User, project_id: int) -> Project | None:
+    return _visible.first(project_id, user.pk)
+
+
+@Prepared
+def _for_update(project: int) -> QuerySet[Project]:
+    return Project.objects.select_for_update(no_key=True).filter(pk=project)
+
+
 @contextmanager
 def locked(project: Project) -> Iterator[None]:
     """A transaction in which `project` is up to date and nobody else changes its budget, picks or labels."""
     with transaction.atomic():
-        project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        if not (stored := _for_update.first(project.pk)):
+            raise Project.DoesNotExist
+        for field in Project._meta.concrete_fields:
+            setattr(project, field.attname, getattr(stored, field.attname))
         yield
 
 

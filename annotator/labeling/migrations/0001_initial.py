@@ -328,7 +328,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="pick",
-            index=models.Index(fields=["project", "state", "audit"], name="labeling_pi_project_b33581_idx"),
+            index=models.Index(
+                fields=["project", "state", "audit", "id"], name="labeling_pi_project_302efc_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="pick",
+            index=models.Index(
+                fields=["project", "origin", "state", "audit"], name="labeling_pi_project_e6bfb8_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(
+                fields=["project", "shown_at", "expert"], name="labeling_as_project_fea224_idx"
+            ),
         ),
         migrations.AddIndex(
             model_name="pick",
