@@ -12,3 +12,20 @@ def embedding_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("embeddings")
     os.environ["TIGHTLINK_CACHE_DIR"] = str(folder)
     return folder
+
+
+def _fail_if_skipped(report):
+    """CI has everything but a GPU, so any other skip there is a test that has silently stopped running."""
+    if os.environ.get("TIGHTLINK_TEST_NO_SKIPS") and report.skipped and "no GPU" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"CI may not skip this: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_if_skipped((yield))

@@ -14,7 +14,7 @@ DataDir = Annotated[
 ]
 
 
-def _start_django(data_dir: Path | None) -> None:
+def start_django(data_dir: Path | None) -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
@@ -33,7 +33,7 @@ def serve(
     open_browser: Annotated[bool, typer.Option("--open", help="Open the app in a browser.")] = False,
 ) -> None:
     """Start the web server and its workers, on 127.0.0.1."""
-    _start_django(data_dir)
+    start_django(data_dir)
     from tightlink.server.embedded import run_server
 
     run_server(port, demo=demo, open_browser=open_browser)
@@ -45,7 +45,7 @@ def worker(
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Start a Celery worker, for deployments."""
-    _start_django(data_dir)
+    start_django(data_dir)
     from annotator.jobs.models import QUEUES
     from tightlink.server.database import require_migrated
     from tightlink.server.supervisor import end_with_supervisor
@@ -69,7 +69,7 @@ def token(
     data_dir: DataDir = None,
 ) -> None:
     """Print a new API token."""
-    _start_django(data_dir)
+    start_django(data_dir)
     from annotator.projects import accounts
     from tightlink.server.database import migrate
 
