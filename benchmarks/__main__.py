@@ -18,7 +18,7 @@ from benchmarks.results import FOLDER
 
 BENCHMARKS = (
     *("curves", "audit", "linking", "speed", "paper", "paper_attempts", "starting_weights"),
-    *("end_to_end", "refined", "forecast", "workbench", "formats", "detection", "importing"),
+    *("end_to_end", "refined", "forecast", "workbench", "formats", "detection", "importing", "load"),
 )
 DOCS = Path(__file__).parent.parent / "docs"
 BLOCK = re.compile(r"<!-- (\S+) -->.*?<!-- /\1 -->", re.DOTALL)

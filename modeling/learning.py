@@ -1,5 +1,6 @@
 """The two steps of the loop, shared by the app, the command line and the simulator."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -110,8 +111,13 @@ def _first_documents(pool: Sequence[Span], size: int, seed: int) -> Sequence[Spa
     """Whole documents in a fixed random order, since features are computed by the document."""
     if len(pool) <= size:
         return pool
-    ranks = {document: stable_rank(seed, document) for document in {span.document for span in pool}}
-    return sorted(pool, key=lambda span: (ranks[span.document], span))[:size]
+    mentions, ranks, held = Counter(span.document for span in pool), {}, 0
+    for document in sorted(mentions, key=lambda document: stable_rank(seed, document)):
+        ranks[document] = len(ranks)
+        if (held := held + mentions[document]) >= size:
+            break
+    chosen = (span for span in pool if span.document in ranks)
+    return sorted(chosen, key=lambda span: (ranks[span.document], span))[:size]
 
 
 _rank = lru_cache(maxsize=4 * SAMPLE_SIZE)(stable_rank)

@@ -26,19 +26,19 @@ def select_mentions(lease: Lease) -> None:
     with workspace.writing(lease):
         labels, handed_out = workspace.labels(), series.picked_spans(project)
         settings, version = project.live_settings, versions.latest(project) if current.encoded else None
-        size = queue.measure(project).size
+        size = queue.wanted(project)
 
     lease.report("Choosing mentions", 0.3)
     taken = {*labels, *handed_out}
-    left = sum(span not in taken for span in workspace.pool)
+    taken_from_pool = taken.intersection(workspace.pool)
+    left = len(workspace.pool) - len(taken_from_pool)
     reserve = workspace.split.reserve if current.scored_on == ScoredOn.AUDIT else []
     audits = [scored.span for scored in reserve if scored.span not in taken]
     choices = []
     if left or audits:
         mentions = workspace.corpus(encoded=version is not None)
         linker = workspace.linker(version) if version else train(mentions, labels, settings)
-        pool = set(workspace.pool)
-        pending = [span for span in handed_out if span not in labels and span in pool]
+        pending = [span for span in handed_out if span not in labels and span in taken_from_pool]
         count = min(left, size)
         picks = select(
             mentions, workspace.pool, count, settings, labels=labels, pending=pending, linker=linker

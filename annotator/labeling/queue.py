@@ -23,8 +23,9 @@ from modeling.records import Span
 PICKS_PER_EXPERT = 30
 MOST_EXPERTS = 10
 AT_WORK = timedelta(minutes=10)
-# A larger team, or a script, gets as many as it took in this time.
-PACE = timedelta(seconds=30)
+# A larger team, or a script, gets as many as it takes in this time.
+PACE = timedelta(seconds=20)
+BURST = 20
 LONGEST = 1500
 # An audit mention comes up to this many turns early or late, so that counting turns does not find it.
 AUDIT_JITTER = 2
@@ -78,6 +79,14 @@ def measure(project: Project) -> Queue:
     return Queue(*_figures.rows(project.pk, now - AT_WORK, now - PACE)[0])
 
 
+def wanted(project: Project) -> int:
+    """How many picks to choose. Going by the last few, it has no need to wait for a new pace to last."""
+    recent = project.assignments.filter(shown_at__gt=timezone.now() - PACE).order_by("-shown_at")
+    shown = list(recent.values_list("shown_at", flat=True)[: BURST + 1])
+    burst = BURST * PACE / max(shown[0] - shown[-1], BURST * PACE / LONGEST) if len(shown) > BURST else 0
+    return max(measure(project).size, round(burst))
+
+
 @Prepared
 def _heads(project: int, expert: int) -> QuerySet[Pick]:
     """The first of each kind that the expert could be given: left by another, wanting a second, queued."""
@@ -99,8 +108,8 @@ def next_pick(project: Project, series: Series, queue: Queue, expert_id: int) ->
     """What others left and second opinions come first, then audit and ordinary picks in proportion."""
     auditing = series.scored_on == ScoredOn.AUDIT and project.audit_share > 0
     heads = [pick for pick in _heads(project.pk, expert_id) if auditing or not pick.audit]
-    if wanted := [pick for pick in heads if pick.state != Pick.State.QUEUED]:
-        return wanted[0]
+    if left := [pick for pick in heads if pick.state != Pick.State.QUEUED]:
+        return left[0]
     queued = {pick.audit: pick for pick in heads}
     if (audit := queued.get(True)) and _is_due(project, queue, audit):
         return audit
