@@ -1,5 +1,6 @@
 """What each expert has done."""
 
+import math
 import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ class Effort:
 
     @property
     def seconds(self) -> float:
-        return sum(self.times)
+        return math.fsum(self.times)
 
     @property
     def median_seconds(self) -> float | None:
