@@ -3,11 +3,12 @@
 Django takes ten times longer to build a small query than the database takes to run it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import count, islice
 from typing import Any, Generic, TypeVar
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet
 
 M = TypeVar("M", bound=Model)
@@ -24,43 +25,59 @@ class _Slot(Expression):
         return "%s", (self,)
 
 
+class _Statement(Generic[M]):
+    def __init__(self, query: QuerySet[M, Any]) -> None:
+        self._model = query.model
+        self._compiler: Any = query.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = self._compiler.as_sql()
+        self._converters = self._compiler.get_converters([column for column, *_ in self._compiler.select])
+
+    def rows(self, values: Sequence[Any]) -> list[list[Any]]:
+        adapted = [connection.ops.adapt_unknown_value(value) for value in values]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                self._sql, [adapted[p.position] if isinstance(p, _Slot) else p for p in self._parameters]
+            )
+            return list(self._compiler.apply_converters(cursor.fetchall(), self._converters))
+
+    def instance(self, row: Sequence[Any]) -> M:
+        """A row holds the model's columns, and then the annotations."""
+        names = [field.attname for field in self._model._meta.concrete_fields]
+        found = self._model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)])
+        vars(found).update({name: row[at] for name, at in self._compiler.annotation_col_map.items()})
+        return found
+
+
 class Prepared(Generic[M]):
     """Decorates a function that returns a queryset and only puts its arguments into filters.
 
-    They may be numbers, strings, times or lists of those, and never None. `select_related` has no effect.
+    They may be numbers, strings, times or lists of those, and never None. The queryset may be annotated,
+    but cannot defer fields or select related rows.
     """
 
     def __init__(self, build: Callable[..., QuerySet[M, Any]]) -> None:
         self._build = build
-        self._compiled = lru_cache(maxsize=32)(self._compile)
+        self._statement = lru_cache(maxsize=32)(self._compile)
 
-    def _compile(self, *lengths: int | None) -> tuple[type[M], str, tuple[Any, ...]]:
-        slots = map(_Slot, range(sum(length or 1 for length in lengths)))
-        query = self._build(*([next(slots) for _ in range(n)] if n else next(slots) for n in lengths))
-        return query.model, *query.query.sql_with_params()
+    def _compile(self, *lengths: int | None) -> _Statement[M]:
+        slots = map(_Slot, count())
+        return _Statement(self._build(*(list(islice(slots, n)) if n else next(slots) for n in lengths)))
 
-    def _bound(self, arguments: tuple[Any, ...]) -> tuple[type[M], str, list[Any]] | None:
-        """None if nothing can match: a list is empty, or a number is too large for any column."""
+    def _run(self, arguments: tuple[Any, ...], *, instances: bool) -> list[Any]:
         values = [value for given in arguments for value in (given if isinstance(given, list) else [given])]
+        # As in a queryset, an empty list and a number too large for any column match nothing.
         if [] in arguments or any(isinstance(v, int) and abs(v) > BigIntegerField.MAX_BIGINT for v in values):
-            return None
-        model, sql, parameters = self._compiled(*(len(a) if isinstance(a, list) else None for a in arguments))
-        return model, sql, [values[p.position] if isinstance(p, _Slot) else p for p in parameters]
+            return []
+        statement = self._statement(*(len(a) if isinstance(a, list) else None for a in arguments))
+        rows = statement.rows(values)
+        return [statement.instance(row) for row in rows] if instances else rows
 
     def __call__(self, *arguments: Any) -> list[M]:
-        if not (bound := self._bound(arguments)):
-            return []
-        model, sql, parameters = bound
-        return list(model._default_manager.raw(sql, parameters))
+        return self._run(arguments, instances=True)
 
     def first(self, *arguments: Any) -> M | None:
         return next(iter(self(*arguments)), None)
 
-    def rows(self, *arguments: Any) -> list[tuple[Any, ...]]:
-        """For `values_list`. Columns come as the database gives them, so select only numbers and text."""
-        if not (bound := self._bound(arguments)):
-            return []
-        _, sql, parameters = bound
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [connection.ops.adapt_unknown_value(p) for p in parameters])
-            return cursor.fetchall()
+    def rows(self, *arguments: Any) -> list[list[Any]]:
+        """For a queryset that ends in `values_list`."""
+        return self._run(arguments, instances=False)

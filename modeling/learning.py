@@ -111,7 +111,7 @@ def _first_documents(pool: Sequence[Span], size: int, seed: int) -> Sequence[Spa
     """Whole documents in a fixed random order, since features are computed by the document."""
     if len(pool) <= size:
         return pool
-    mentions, ranks, held = Counter(span.document for span in pool), {}, 0
+    mentions, ranks, held = Counter(span.document for span in pool), dict[str, int](), 0
     for document in sorted(mentions, key=lambda document: stable_rank(seed, document)):
         ranks[document] = len(ranks)
         if (held := held + mentions[document]) >= size:

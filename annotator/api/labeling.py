@@ -9,14 +9,18 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import caller, member_project, own_assignment
-from annotator.api.entities import MatchSerializer, PassageSerializer
+from annotator.api.entities import EntitySerializer, MatchSerializer, PassageSerializer
 from annotator.corpus.models import Document
 from annotator.kb import services as kb
+from annotator.kb.search import matching_alias
 from annotator.labeling import budget, services
 from annotator.labeling.models import Answer, Assignment, Pick
 from annotator.projects.models import Project
 
 ANSWER_KINDS = [kind for kind in Answer.Kind.values if kind != Answer.Kind.UNDO]
+
+# A serializer copies its fields when it is made, so those that render each cycle are made once.
+_entity = EntitySerializer().to_representation
 
 
 class AssignmentSerializer(serializers.Serializer):
@@ -35,7 +39,8 @@ class AssignmentSerializer(serializers.Serializer):
     def get_candidates(self, assignment: Assignment) -> Any:
         pick = assignment.pick
         found = kb.find(assignment.project, pick.candidates)
-        return MatchSerializer(found, many=True, context={"text": pick.passage["mention"]}).data
+        mention = pick.passage["mention"]
+        return [_entity(entity) | {"alias": matching_alias(entity, mention)} for entity in found]
 
 
 class ShareSerializer(serializers.Serializer):
@@ -53,13 +58,17 @@ class OfferSerializer(serializers.Serializer):
     assignment = AssignmentSerializer(allow_null=True)
 
 
+_rendered_offer = OfferSerializer().to_representation
+
+
 def _offer(request: Request, project: Project, offer: services.Offer) -> dict[str, Any]:
     figures = {name: getattr(project, name) for name in ("paused", "spent", "budget")}
-    return {**vars(offer), **figures, "share": offer.share or budget.share_of(project, caller(request).pk)}
+    share = offer.share or budget.share_of(project, caller(request).pk)
+    return _rendered_offer({**vars(offer), **figures, "share": share})
 
 
 def _render(request: Request, project: Project, offer: services.Offer) -> Response:
-    return Response(OfferSerializer(_offer(request, project, offer)).data)
+    return Response(_offer(request, project, offer))
 
 
 class NextView(APIView):
@@ -122,6 +131,9 @@ class OnwardReceiptSerializer(ReceiptSerializer):
     next = OfferSerializer(required=False)
 
 
+_receipt = ReceiptSerializer().to_representation
+
+
 class AnswerView(APIView):
     @extend_schema(parameters=[OnwardSerializer], request=AnswerSerializer, responses=OnwardReceiptSerializer)
     def put(self, request: Request, assignment_id: int) -> Response:
@@ -131,10 +143,10 @@ class AnswerView(APIView):
         query.is_valid(raise_exception=True)
         body.is_valid(raise_exception=True)
         if not query.validated_data["next"]:
-            return Response(ReceiptSerializer(services.answer(assignment, **body.validated_data)).data)
+            return Response(_receipt(services.answer(assignment, **body.validated_data)))
         assignment, offer = services.answer_and_go_on(assignment, caller(request), **body.validated_data)
-        onward = OfferSerializer(_offer(request, assignment.project, offer)).data
-        return Response({**ReceiptSerializer(assignment).data, "next": onward})
+        onward = _offer(request, assignment.project, offer)
+        return Response(_receipt(assignment) | {"next": onward})
 
 
 class AssignmentView(APIView):

@@ -1,15 +1,19 @@
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, Q, QuerySet
 
 from annotator.prepared import Prepared
 from annotator.projects import accounts
 from annotator.projects.models import Membership, Project, Role
 from modeling.errors import InputError
+
+# SQLite's writers sleep ever longer between tries, so a busy process's threads queue here instead.
+_SQLITE_TURN = threading.Lock()
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -41,7 +45,8 @@ def _for_update(project: int) -> QuerySet[Project]:
 @contextmanager
 def locked(project: Project) -> Iterator[None]:
     """A transaction in which `project` is up to date and nobody else changes its budget, picks or labels."""
-    with transaction.atomic():
+    queues = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _SQLITE_TURN if queues else nullcontext(), transaction.atomic():
         if not (stored := _for_update.first(project.pk)):
             raise Project.DoesNotExist
         for field in Project._meta.concrete_fields:
