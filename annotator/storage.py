@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
+from uuid import UUID
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
@@ -46,6 +47,10 @@ class SyncedFolder(FileSystemStorage):
             finally:
                 os.close(descriptor)
         return name
+
+
+def project_folder(key: UUID) -> str:
+    return f"projects/{key.hex}"
 
 
 def _digest(file: IO[bytes]) -> str:

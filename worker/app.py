@@ -1,10 +1,12 @@
 """The Celery app. Its one task runs the job whose id it is given."""
 
+import logging
 from importlib import import_module
 from types import ModuleType
 
 from celery import Celery
 from celery.loaders.app import AppLoader
+from celery.signals import setup_logging
 from django.conf import settings
 
 
@@ -13,6 +15,12 @@ class Loader(AppLoader):
 
     def import_task_module(self, module: str) -> ModuleType:
         return import_module(module)
+
+
+@setup_logging.connect
+def keep_djangos_logging(**_: object) -> None:
+    """Celery would put its own format in place of the one that names the job."""
+    logging.captureWarnings(True)
 
 
 app = Celery("tightlink", broker=settings.REDIS_URL or "memory://localhost", loader=Loader, fixups=[])

@@ -31,7 +31,7 @@ def _version_or_next_job(lease: Lease, to_link: bool) -> Version | Kind:
     if not corpus.stored(project).exists():
         raise InputError("There is no linker to export until the project has documents.")
     model, current = asked["model"] or project.model, series.current(project)
-    live = _if_up_to_date(lease, versions.latest(project))
+    live = _if_up_to_date(lease, versions.usable(project))
     # A project that is set to fine-tune has only its live model until it has labels enough.
     fine_tuned = model in FINE_TUNED_MODELS and (asked["model"] or not fine_tuning.obstacle(project))
 
@@ -39,7 +39,7 @@ def _version_or_next_job(lease: Lease, to_link: bool) -> Version | Kind:
     if asked["version"] is not None:
         version = exports.numbered(project, asked["version"], to_link=to_link)
     else:
-        version = _if_up_to_date(lease, versions.latest(project, model)) if fine_tuned else live
+        version = _if_up_to_date(lease, versions.usable(project, model)) if fine_tuned else live
     if version and (version.series.encoded or not to_link):
         return version
     if current is None:

@@ -39,8 +39,8 @@ def in_slices(lease: Lease, steps: Callable[[], Iterator[Step]]) -> Iterator[Ste
 
 @contextmanager
 def borrowed_workspace(lease: Lease) -> Iterator[Workspace]:
-    """Frees the project's memory when the job ends, unless this worker retrains it too."""
-    needed = lease.job.queue == settings.TRAIN_QUEUE
+    """Frees the project's memory when the job ends, unless this worker retrains it or other parts follow."""
+    needed = lease.job.queue == settings.TRAIN_QUEUE or lease.job.parent_id is not None
     try:
         yield open_workspace(lease.project)
     except Postponed:

@@ -17,7 +17,7 @@ DOING = "Predicting labels that were held out"
 
 def check_labels(lease: Lease) -> None:
     project = lease.project
-    version = versions.latest(project)
+    version = versions.usable(project)
     if version is None:
         lease.finish()
         return

@@ -1,64 +1,94 @@
-"""Filling the embedding cache, and emptying it of what a deleted project alone used."""
+"""Encoding a project's texts, in parts if they are many."""
 
-import shutil
-from collections import defaultdict
+import json
+from collections.abc import Mapping, Sequence
+from uuid import UUID
 
 from django.conf import settings
 
-from annotator.jobs.leases import Lease, Postponed
-from annotator.jobs.models import Kind, State
+from annotator import storage
+from annotator.jobs import parts
+from annotator.jobs.leases import Lease
+from annotator.jobs.models import Job, Kind, State
 from annotator.jobs.services import enqueue
 from annotator.labeling import series
 from annotator.projects.models import Project
-from annotator.training.models import CacheUse
-from modeling.features.embeddings import Embeddings
-from worker.workspace import close_workspace, open_workspace
+from annotator.training.models import Shard
+from modeling.features.embeddings import Embeddings, Item, batches
+from modeling.records import Document, Mention
+from worker import shards
+from worker.background import borrowed_workspace
 
-SLICE_SECONDS = 10
+# By project and series, the encoder that this process has loaded for the next part.
+_loaded: dict[tuple[UUID, int], Embeddings] = {}
 
 
 def encode(lease: Lease) -> None:
-    """One slice of the work. The cache holds what is done, so the next slice starts where this one ends."""
     project = lease.project
     current = series.current(project)
     if current is None or current.encoded:
         lease.finish()
         return
-    workspace = open_workspace(project)
-    embeddings = workspace.embeddings
-    if not CacheUse.objects.filter(series=current).exists():
-        lease.report("Loading the encoder", 0)
-        keys = [key.hex() for key in embeddings.keys(workspace.kb, workspace.documents)]
-        with workspace.writing(lease):
-            CacheUse.objects.create(series=current, encoder=embeddings.encoder_name, keys=keys)
-
-    if embeddings.warm(workspace.kb, workspace.documents, seconds=SLICE_SECONDS, progress=lease.report) < 1:
-        raise Postponed
-    with workspace.writing(lease):
+    if not parts.finished(lease):
+        _encode_or_split(lease)
+    _loaded.clear()
+    with lease.writing():
         current.encoded = True
         current.save(update_fields=["encoded"])
         enqueue(Kind.TRAIN, project)
         lease.finish()
-    if lease.job.queue != settings.TRAIN_QUEUE:
-        close_workspace(project)
 
 
-def purge(lease: Lease) -> None:
-    if project := Project.objects.filter(pk=lease.job.arguments["project_id"]).first():
-        if project.jobs.filter(state=State.RUNNING).exists():
-            raise Postponed(1)
-        _forget_embeddings(project)
-        shutil.rmtree(project.folder, ignore_errors=True)
-        project.delete()
+def _encode_or_split(lease: Lease) -> None:
+    lease.report("Loading the encoder", 0)
+    with borrowed_workspace(lease) as workspace:
+        embeddings = shards.embeddings_of(lease.project)
+        items = embeddings.items(workspace.kb, workspace.documents)
+    left = _unshared(lease.project, items) if settings.SHARE_EMBEDDINGS else embeddings.uncached(items)
+    groups = [[left[key] for key in keys] for keys in batches(left, settings.PART_CHARACTERS)]
+    if len(groups) > 1:
+        parts.split(lease, Kind.ENCODE_PART, map(_packed, groups))
+    elif groups:
+        _encode(lease, embeddings, groups[0])
+
+
+def _unshared(project: Project, items: Mapping[bytes, Item]) -> dict[bytes, Item]:
+    """The items that no shard holds. A shard that holds none of them is of no more use, and is dropped."""
+    left = dict(items)
+    for shard in list(Shard.objects.filter(project=project)):
+        if not [left.pop(key) for key in shards.keys_of(shard) if key in left]:
+            shard.delete()
+    return left
+
+
+def encode_part(lease: Lease) -> None:
+    parts.check_current(lease)
+    project = lease.project
+    name = project.key, project.series
+    if name not in _loaded:
+        _loaded.clear()
+        _loaded[name] = shards.embeddings_of(project)
+    _encode(lease, _loaded[name], _unpacked(storage.read(lease.job.upload)))
     lease.finish()
+    if not Job.objects.filter(parent=lease.job.parent_id, state=State.QUEUED).exists():
+        _loaded.clear()
 
 
-def _forget_embeddings(project: Project) -> None:
-    unused: dict[str, set[str]] = defaultdict(set)
-    for use in CacheUse.objects.filter(series__project=project).iterator(chunk_size=1):
-        unused[use.encoder].update(use.keys)
-    for use in CacheUse.objects.exclude(series__project=project).iterator(chunk_size=1):
-        for keys in unused.values():
-            keys.difference_update(use.keys)
-    for encoder, keys in unused.items():
-        Embeddings(encoder).forget(map(bytes.fromhex, keys))
+def _encode(lease: Lease, embeddings: Embeddings, items: Sequence[Item]) -> None:
+    values = embeddings.values(items, lease.report)
+    if settings.SHARE_EMBEDDINGS:
+        shard = shards.stored(lease.project, values)
+        with lease.writing():
+            shard.save()
+
+
+def _packed(items: Sequence[Item]) -> bytes:
+    rows = [i if isinstance(i, str) else [i.text, [span[1:] for span in i.spans]] for i in items]
+    return json.dumps(rows).encode()
+
+
+def _unpacked(data: bytes) -> list[Item]:
+    return [
+        row if isinstance(row, str) else Document("", row[0], tuple(Mention(*span) for span in row[1]))
+        for row in json.loads(data)
+    ]

@@ -18,7 +18,7 @@ from worker.workspace import Workspace, open_workspace
 
 def explain_mention(lease: Lease) -> None:
     project = lease.project
-    version = versions.latest(project)
+    version = versions.usable(project)
     if version is None:
         raise InputError(NO_LINKER)
     workspace = open_workspace(project)

@@ -17,7 +17,7 @@ from worker import reading
 
 def import_kb(lease: Lease) -> None:
     with _keeping_faults(lease):
-        read = reading.read_kb(lease, lease.job.path(lease.job.upload), reading.options_of(lease))
+        read = reading.read_kb(lease, lease.fetch(lease.job.upload), reading.options_of(lease))
     revision = Revision(lease.project, read.records, read.merged)
     draft = kb.write_draft(lease, read.records, read.merged)
     with lease.writing():
@@ -29,7 +29,7 @@ def import_kb(lease: Lease) -> None:
 
 def import_documents(lease: Lease) -> None:
     with _keeping_faults(lease):
-        read = reading.read_documents(lease, lease.job.path(lease.job.upload), reading.options_of(lease))
+        read = reading.read_documents(lease, lease.fetch(lease.job.upload), reading.options_of(lease))
     documents = read.records
     if any(document.mentions is None for document in documents):
         detector = reading.detector(lease, documents)
@@ -53,7 +53,8 @@ def _keeping_faults(lease: Lease) -> Iterator[None]:
 
 
 def _finish(lease: Lease, summary: dict[str, Any]) -> None:
-    series.restart(lease.project)
+    if corpus.stored(lease.project).exists():
+        series.restart(lease.project)
     if staged := lease.job.arguments.get("upload_id"):
         staging.discard(lease.project, staged)
     lease.finish(file=lease.job.arguments["name"], **summary)

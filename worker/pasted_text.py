@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 from weakref import WeakKeyDictionary
 
+from annotator import storage
 from annotator.jobs.leases import Lease
 from annotator.labeling.detection import taught_settings
 from annotator.projects.models import Project
@@ -25,7 +26,7 @@ _detectors: WeakKeyDictionary[Workspace, tuple[DetectionSettings, Detector]] = W
 def link_text(lease: Lease) -> None:
     project = lease.project
     version = exports.numbered(project, lease.job.arguments["version"], to_link=True)
-    text = lease.job.path(lease.job.upload).read_bytes().decode()
+    text = storage.read(lease.job.upload).decode()
     lease.report("Finding mentions", 0.1)
     workspace = open_workspace(project)
     document = Document("pasted", text, _detector(project, workspace).find(text))

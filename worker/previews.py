@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any, cast
 
 from annotator.corpus import detection, staging
@@ -29,11 +30,12 @@ def preview(lease: Lease) -> None:
     options = reading.options_of(lease)
     result: dict[str, Any] = {"table": None, "error": None, "faults": []}
     lease.report("Opening the file", 0)
+    path = lease.fetch(staged.file)
     try:
-        table = formats.preview(staged.path, cast(Kind, staged.content), name=staged.name, options=options)
+        table = formats.preview(path, cast(Kind, staged.content), name=staged.name, options=options)
         result["table"] = table and asdict(table)
         read = _kb if staged.content == StagedFile.Content.KB else _documents
-        result |= read(lease, staged, replace(options, skip_faults=True))
+        result |= read(lease, path, replace(options, skip_faults=True))
     except FaultyFileError as error:
         result |= {"error": str(error), "faults": reading.faults_json(error.faults)}
     except InputError as error:
@@ -41,8 +43,8 @@ def preview(lease: Lease) -> None:
     lease.finish(**result)
 
 
-def _kb(lease: Lease, staged: StagedFile, options: ReadOptions) -> dict[str, Any]:
-    read = reading.read_kb(lease, staged.path, options)
+def _kb(lease: Lease, path: Path, options: ReadOptions) -> dict[str, Any]:
+    read = reading.read_kb(lease, path, options)
     outcome = Revision(lease.project, read.records, read.merged).outcome()
     return reading.kb_summary(lease.project, read, outcome) | {
         "languages": read.languages,
@@ -50,8 +52,8 @@ def _kb(lease: Lease, staged: StagedFile, options: ReadOptions) -> dict[str, Any
     }
 
 
-def _documents(lease: Lease, staged: StagedFile, options: ReadOptions) -> dict[str, Any]:
-    read = reading.read_documents(lease, staged.path, options)
+def _documents(lease: Lease, path: Path, options: ReadOptions) -> dict[str, Any]:
+    read = reading.read_documents(lease, path, options)
     raw = [document for document in read.records if document.mentions is None]
     found = None
     if raw:

@@ -2,15 +2,14 @@
 
 import os
 import socket
-import threading
 from collections.abc import Sequence
+from pathlib import Path
 
 from celery.signals import worker_ready
 from django.conf import settings
 
-from annotator.jobs.services import retry_routine_failures
 from worker.app import app
-from worker.sweeper import keep_sweeping
+from worker.sweeper import start_sweeping
 
 NICENESS = {"quick": 2, "bulk": 5, "gpu": 15}
 
@@ -23,14 +22,13 @@ def _take_share_of_machine(queues: Sequence[str]) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
 
 
-def run_worker(queues: Sequence[str]) -> int:
-    """Works until told to stop, and returns the exit status."""
+def run_worker(queues: Sequence[str], heartbeat: Path | None = None) -> int:
+    """Works until told to stop, and returns the exit status. Each sweep touches `heartbeat`."""
     _take_share_of_machine(queues)
 
     def start_sweeper(**_: object) -> None:
-        threading.Thread(target=keep_sweeping, args=(queues,), daemon=True).start()
+        start_sweeping(queues, heartbeat)
 
-    retry_routine_failures(queues)
     worker_ready.connect(start_sweeper)
     worker = app.Worker(
         queues=list(queues),

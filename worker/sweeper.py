@@ -1,48 +1,62 @@
-"""The loop beside each Celery worker that finds due jobs and takes back abandoned ones."""
+"""The loops beside each Celery worker, which find due jobs, take back abandoned ones, and tidy up."""
 
 import logging
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from celery.worker import state
-from django.db import close_old_connections
+from django.db import connection
 
 from annotator.jobs.leases import due_jobs, reclaim
-from annotator.jobs.services import announce_worker
-from annotator.training.exports import forget_linked_texts
+from annotator.jobs.services import announce_worker, retry_routine_failures
+from annotator.training.pruning import prune
 from worker.tasks import run_job
-from worker.tidying import tidy_imports
+from worker.tidying import tidy_host, tidy_shared
 
 POLL_SECONDS = 0.25
-SWEEP_SECONDS = 2
+SWEEP_SECONDS = 2.0
+PRUNE_SECONDS = 600.0
 
 logger = logging.getLogger(__name__)
 
 
-def sweep(queues: Sequence[str]) -> None:
-    announce_worker(queues)
-    reclaim(queues)
-    if "bulk" in queues:
-        tidy_imports()
-        forget_linked_texts()
+def start_sweeping(queues: Sequence[str], heartbeat: Path | None) -> None:
+    """Each loop has its own thread, so that slow tidying delays no job."""
+    caught_up = threading.Event()
+
+    def sweep() -> None:
+        reclaim(queues)
+        if not caught_up.is_set():
+            retry_routine_failures(queues)
+            caught_up.set()
+        announce_worker(queues)
+        if heartbeat:
+            heartbeat.touch()
+
+    def wake_if_idle() -> None:
+        if not state.reserved_requests and (job := due_jobs().filter(queue__in=queues).first()):
+            run_job.apply_async((job.pk,), queue=job.queue, retry=False)
+
+    _repeat("look for jobs", {sweep: SWEEP_SECONDS, wake_if_idle: POLL_SECONDS})
+    shared = {tidy_shared: SWEEP_SECONDS, prune: PRUNE_SECONDS}
+    _repeat("tidy up", {tidy_host: SWEEP_SECONDS} | (shared if "bulk" in queues else {}))
 
 
-def _wake_if_idle(queues: Sequence[str]) -> None:
-    if not state.reserved_requests and (job := due_jobs().filter(queue__in=queues).first()):
-        run_job.apply_async((job.pk,), queue=job.queue, retry=False)
+def _repeat(doing: str, intervals: dict[Callable[[], None], float]) -> None:
+    def loop() -> None:
+        due = dict.fromkeys(intervals, 0.0)
+        while True:
+            chore = min(due, key=due.__getitem__)
+            time.sleep(max(0, due[chore] - time.monotonic()))
+            try:
+                chore()
+                due[chore] = time.monotonic() + intervals[chore]
+            except Exception as error:
+                # The database, the broker or the storage may be restarting, and this loop must outlive that.
+                logger.warning("Could not %s: %s", doing, error)
+                connection.close()
+                due[chore] = time.monotonic() + max(SWEEP_SECONDS, intervals[chore])
 
-
-def keep_sweeping(queues: Sequence[str]) -> None:
-    next_sweep = 0.0
-    while True:
-        try:
-            if time.monotonic() >= next_sweep:
-                sweep(queues)
-                next_sweep = time.monotonic() + SWEEP_SECONDS
-            _wake_if_idle(queues)
-        except Exception as error:
-            # The database or the broker may be restarting, and this loop must outlive that.
-            logger.warning("Could not look for jobs: %s", error)
-            close_old_connections()
-            time.sleep(SWEEP_SECONDS)
-        time.sleep(POLL_SECONDS)
+    threading.Thread(target=loop, daemon=True).start()

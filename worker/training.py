@@ -22,10 +22,10 @@ def train_version(lease: Lease) -> None:
         return
     workspace = open_workspace(project)
     with workspace.writing(lease):
-        labels, last = workspace.labels(), versions.latest(project)
+        labels, last = workspace.labels(), versions.usable(project)
         version = Version(project=project, series=current, spent=project.spent, revision=project.revision)
 
-    if last is None and (labels or version.spent):
+    if versions.latest(project) is None and (labels or version.spent):
         last = _add(lease, workspace, Version(project=project, series=current, spent=0), {}, None)
     if last is None or last.revision != version.revision:
         last = _add(lease, workspace, version, labels, last)
@@ -46,7 +46,8 @@ def _add(
     predictions = linker.predict(corpus, [scored.span for scored in workspace.split.reserve])
     prior_choices = workspace.prior_choices
     version.model, version.labels = settings.model, len(labels)
-    with versions.staged(lease.job, settings.model, linker.to_bytes()) as file, workspace.writing(lease):
-        versions.store(version, file, predictions, prior_choices)
+    version.file = versions.save_linker(lease.project, linker.to_bytes())
+    with workspace.writing(lease):
+        versions.store(version, predictions, prior_choices)
     workspace.remember(version, linker)
     return version

@@ -16,12 +16,14 @@ from annotator.labeling.labels import counted_answers
 from annotator.labeling.models import Series
 from annotator.labeling.removed import overruled_imports
 from annotator.projects.models import Project
-from annotator.training.models import CacheUse, Version
+from annotator.training.models import Version
+from annotator.training.versions import read_linker
 from modeling.corpus import Corpus
 from modeling.features.embeddings import Embeddings
 from modeling.kb import KnowledgeBase
 from modeling.linker import Linker
 from modeling.records import Document, Label, Mention, Span, labels_of, spans_of
+from worker.shards import embeddings_of
 
 PROJECTS_KEPT = 2
 
@@ -57,7 +59,7 @@ class Workspace:
 
     @cached_property
     def embeddings(self) -> Embeddings:
-        return Embeddings(self._settings.encoder_name, self._settings.device)
+        return embeddings_of(self._project, self._settings.encoder_name)
 
     def corpus(self, *, encoded: bool) -> Corpus:
         """It holds the mentions of every label that `labels` has returned so far."""
@@ -67,29 +69,17 @@ class Workspace:
                 encoded: Corpus(self.kb, self.documents, embeddings, retrieve=self._settings.retrieve)
             }
             self._changed = set(self._marked)
-            if encoded and self._accepted:
-                self._claim_embeddings([])
         if self._changed:
             revised = [self._with_marked_mentions(key) for key in sorted(self._changed)]
             self._corpora[encoded].revise(revised)
             self._changed = set()
-            if encoded:
-                self._claim_embeddings(revised)
         return self._corpora[encoded]
 
     def _with_marked_mentions(self, key: str) -> Document:
         """A corrected mention stands beside its original, to which picks and the reserve still refer."""
-        document = self._by_id[key]
+        document = self.by_id[key]
         mentions = [*(document.mentions or ()), *self._marked[key].values()]
         return replace(document, mentions=tuple(sorted(mentions, key=lambda m: (m.start, m.end))))
-
-    def _claim_embeddings(self, documents: list[Document]) -> None:
-        """Adds what the encoding job never saw to the embeddings that go when the project is deleted."""
-        keys = self.embeddings.keys(KnowledgeBase(self._accepted), documents)
-        for use in CacheUse.objects.filter(series__project=self._project, series__number=self.number):
-            if new := {key.hex() for key in keys}.difference(use.keys):
-                use.keys += sorted(new)
-                use.save(update_fields=["keys"])
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -113,11 +103,11 @@ class Workspace:
         return labels_of(document for document in self.documents if document.role == "pool")
 
     @cached_property
-    def _by_id(self) -> dict[str, Document]:
+    def by_id(self) -> dict[str, Document]:
         return {document.id: document for document in self.documents}
 
     def _uploaded(self, span: Span) -> Mention | None:
-        mentions = self._by_id[span.document].mentions or ()
+        mentions = self.by_id[span.document].mentions or ()
         return next((m for m in mentions if (m.start, m.end) == (span.start, span.end)), None)
 
     def labels(self) -> dict[Span, Label]:
@@ -146,7 +136,7 @@ class Workspace:
 
     def linker(self, version: Version) -> Linker:
         if version.number not in self._linkers:
-            self.remember(version, Linker.from_bytes(version.path.read_bytes(), self.kb))
+            self.remember(version, Linker.from_bytes(read_linker(version), self.kb))
         return self._linkers[version.number]
 
     def remember(self, version: Version, linker: Linker) -> None:

@@ -83,6 +83,10 @@ class ArchiveSerializer(serializers.Serializer):
         default=False,
         help_text="Gives accounts here the answers and roles of their namesakes in the archive.",
     )
+    allow_models = serializers.BooleanField(
+        default=False,
+        help_text="Lets the server download or open the encoder and detection model that the archive names.",
+    )
 
 
 class ProjectImportsView(UploadView):

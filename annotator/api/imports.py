@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotator import storage
 from annotator.api.access import admin_project
 from annotator.api.errors import TooLarge
 from annotator.api.jobs import StartedSerializer, started
@@ -145,5 +146,5 @@ class StagedImportView(APIView):
         """If the import fails, the file goes on waiting, so that other options can be tried."""
         staged = _staged(request, project_id, upload_id)
         arguments = {"name": staged.name, "upload_id": staged.pk, **_arguments(request)}
-        with staged.path.open("rb") as file:
+        with storage.open_checked(staged.file) as file:
             return _start_import(staged.project, staged.content, file, **arguments)

@@ -12,9 +12,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from annotator import storage
 from annotator.api.access import admin_job, admin_project, caller
 from annotator.jobs import services
-from annotator.jobs.models import Job, Kind
+from annotator.jobs.models import Job, Kind, State
+from annotator.projects.errors import Conflict
 
 LISTED_JOBS = 500
 
@@ -22,6 +24,7 @@ LISTED_JOBS = 500
 class JobSerializer(serializers.ModelSerializer):
     title = serializers.CharField(source="get_kind_display")
     name = serializers.CharField(source="arguments.name", allow_null=True, help_text="An import's file.")
+    state = serializers.ChoiceField(State.choices, source="shown_state")
     error = serializers.CharField(allow_null=True)
     result = serializers.JSONField(allow_null=True)
     retryable = serializers.BooleanField()
@@ -82,7 +85,7 @@ class JobsView(APIView):
         project = admin_project(request, project_id)
         query = JobFilterSerializer(data=request.query_params)
         query.is_valid(raise_exception=True)
-        jobs = project.jobs.filter(**query.validated_data).order_by("-id")[:LISTED_JOBS]
+        jobs = project.jobs.filter(parent=None, **query.validated_data).order_by("-id")[:LISTED_JOBS]
         return Response(JobSerializer(jobs, many=True, context={"request": request}).data)
 
 
@@ -117,7 +120,11 @@ class DownloadView(APIView):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, job_id: int) -> FileResponse:
         job = _job(request, job_id)
-        if not job.output or not (path := job.path(job.output)).is_file():
+        if not job.output:
             raise Http404("This job has no file to download.")
-        name = f"{slugify(str(job.project))[:60] or 'project'}-{path.name}"
-        return FileResponse(path.open("rb"), as_attachment=True, filename=name)
+        try:
+            file = storage.open_checked(job.output)
+        except storage.Damaged as error:
+            raise Conflict(f"{error} Export it again.") from error
+        name = f"{slugify(str(job.project))[:60] or 'project'}-{storage.title_of(job.output)}"
+        return FileResponse(file, as_attachment=True, filename=name)

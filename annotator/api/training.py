@@ -62,6 +62,7 @@ class VersionSerializer(serializers.Serializer):
     model = serializers.CharField()
     labels = serializers.IntegerField()
     spent = serializers.IntegerField()
+    kept = serializers.BooleanField(help_text="Whether its linker can still be exported or used.")
     created_at = serializers.DateTimeField()
 
 

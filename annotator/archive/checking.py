@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 from annotator.archive.reading import Archive, fault
 from annotator.archive.rows import linker_file
 from modeling.errors import InputError
-from modeling.formats.faults import shown
+from modeling.formats.faults import listed, shown
 from modeling.linker_file import stored_settings
 from modeling.progress import Progress
 
@@ -33,7 +33,7 @@ _UNIQUE = {
 }
 
 
-def check_archive(archive: Archive, progress: Progress) -> None:
+def check_archive(archive: Archive, progress: Progress, *, allow_models: bool) -> None:
     """Raises InputError with the first fault."""
     checker = _Checker(archive, progress)
     checker.entities()
@@ -42,6 +42,16 @@ def check_archive(archive: Archive, progress: Progress) -> None:
     checker.versions()
     for table in archive.counts.keys() - checker.seen:
         checker.table(table)
+    named = {
+        *checker.encoders,
+        *(project.encoder for _, project in archive.rows("project")),
+        *(detection.choices.get("model") for _, detection in archive.rows("detection")),
+    }
+    if (models := sorted(filter(None, named))) and not allow_models:
+        raise InputError(
+            f"The archive names the models {listed(models)}, which the server would download or open. "
+            "Import it again and allow them if you trust them."
+        )
 
 
 class _Checker:
@@ -50,6 +60,7 @@ class _Checker:
         self._lines, self._total = 0, sum(archive.counts.values())
         self._place = ("project", 1)
         self.seen: set[str] = set()
+        self.encoders: set[str] = set()
         self._ids: set[str] = set()
         # Each document's id and length by its line, and its mentions' places by its id.
         self._documents: dict[int, tuple[str, int]] = {}
@@ -159,14 +170,16 @@ class _Checker:
         for line, version in self._each("versions", versions):
             self._require(line in predicted, "the version has no predictions")
             self._progress("Checking the linkers", 1)
-            self._linker(version)
+            if version.kept:
+                self._linker(version)
 
     def _linker(self, version: Any) -> None:
         """As far as that can be done without loading a model."""
         name = linker_file(version.number)
         data = self._archive.read(name)
         try:
-            model = stored_settings(data).model
+            settings = stored_settings(data)
         except (SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"The archive is damaged: {name} is not a linker.") from error
-        self._require(model == version.model, f"{name} holds another model")
+        self._require(settings.model == version.model, f"{name} holds another model")
+        self.encoders.add(settings.encoder)

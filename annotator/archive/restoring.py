@@ -1,6 +1,5 @@
 """Storing a checked archive as a project, which is hidden until it is whole."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -9,6 +8,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Model
 
+from annotator import storage
 from annotator.archive import people
 from annotator.archive.reading import Archive
 from annotator.archive.rows import linker_file
@@ -16,11 +16,11 @@ from annotator.archive.tables import CONTENTS, PEOPLE, PROJECT, Table
 from annotator.jobs.leases import BATCH_ROWS, Lease
 from annotator.jobs.models import UNFINISHED, Draft, Job, Kind
 from annotator.jobs.services import enqueue
+from annotator.kb import indexes
 from annotator.kb import services as kb
-from annotator.kb.models import entity_of
-from annotator.kb.search import build_index
 from annotator.labeling import series
 from annotator.projects.models import Project
+from annotator.training.versions import save_linker
 from modeling.progress import Progress
 from modeling.settings import Settings
 
@@ -124,14 +124,13 @@ class _Restorer:
 
 
 def _restore_files(archive: Archive, project: Project, progress: Progress) -> None:
-    for version in project.versions.all():
+    for version in project.versions.filter(kept=True):
         progress("Storing the linkers", 1)
-        version.path.parent.mkdir(parents=True, exist_ok=True)
-        version.path.write_bytes(archive.read(linker_file(version.number)))
+        version.file = save_linker(project, archive.read(linker_file(version.number)))
+        version.save(update_fields=["file"])
     if current := kb.current(project):
         progress("Building the search index", 1)
-        entities = current.entities.order_by("id").values_list("key", "record")
-        build_index(current.index_folder, [entity_of(*row) for row in entities])
+        indexes.store(current)
 
 
 def discard_drafts() -> None:
@@ -144,7 +143,7 @@ def discard_drafts() -> None:
 
 def _discard(draft: Project | None) -> None:
     if draft:
-        shutil.rmtree(draft.folder, ignore_errors=True)
+        storage.delete_folder(storage.project_folder(draft.key))
         with transaction.atomic():
             draft.delete()
             people.drafts(draft).delete()

@@ -260,6 +260,7 @@ class Version(Row):
     spent: Count
     revision: Count | None
     fold_scores: dict[Word, FoldScore] | None
+    kept: StrictBool = True
     created_at: AwareDatetime
 
 

@@ -42,7 +42,6 @@ class Table:
 PROJECT = Table("project", Project, rows.Project, "pk")
 # Its rows are the accounts that other tables point at.
 PEOPLE = Table("people", User, rows.Person)
-VERSIONS = Table("versions", training.Version, rows.Version, points_at={"series": "series"})
 
 # A row points only at tables above its own, except for a pick's decision and an assignment's answer.
 CONTENTS = (
@@ -72,7 +71,7 @@ CONTENTS = (
         "decisions", labeling.Decision, rows.Decision, "pick__project", {"pick": "picks", "admin": "people"}
     ),
     Table("reviews", labeling.Review, rows.Review, points_at={"pick": "picks", "decision": "decisions"}),
-    VERSIONS,
+    Table("versions", training.Version, rows.Version, points_at={"series": "series"}),
     Table(
         "predictions",
         training.Predictions,

@@ -2,7 +2,6 @@
 
 import heapq
 import json
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
@@ -15,10 +14,10 @@ from django.contrib.auth.models import User
 from annotator.archive import rows
 from annotator.archive.reading import unpacks_too_far
 from annotator.archive.rows import Json
-from annotator.archive.tables import CONTENTS, PEOPLE, PROJECT, TABLES, VERSIONS, Table
+from annotator.archive.tables import CONTENTS, PEOPLE, PROJECT, TABLES, Table
 from annotator.jobs.leases import Lease, Postponed
 from annotator.projects.models import Project
-from annotator.training.models import Version
+from annotator.training.versions import read_linker
 from modeling.formats import write_lines
 
 # For each table, the line on which each row was written, by the row's primary key.
@@ -30,27 +29,28 @@ def write_archive(lease: Lease, path: Path) -> dict[str, int]:
     project = lease.project
     with lease.writing():
         series, held = project.series, _snapshot(project)
+        linkers = list(project.versions.filter(kept=True))
     lines: Lines = {name: _numbered(found) for name, found in held.items() if TABLES[name].bulky is None}
 
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        files = {}
-        for done, table in enumerate(TABLES.values()):
-            lease.report("Writing the project", 0.7 * done / len(TABLES))
-            found = _with_bulky(table, project, held[table.name], lines)
-            file = files[rows.table_file(table.name)] = Path(scratch) / table.name
-            with file.open("w", encoding="utf-8", newline="\n") as stream:
-                write_lines(_as_json(table, found, lines), stream)
-        with lease.writing():
-            if project.series != series:
-                raise Postponed
+    files = {}
+    for done, table in enumerate(TABLES.values()):
+        lease.report("Writing the project", 0.7 * done / len(TABLES))
+        found = _with_bulky(table, project, held[table.name], lines)
+        file = files[rows.table_file(table.name)] = lease.scratch / table.name
+        with file.open("w", encoding="utf-8", newline="\n") as stream:
+            write_lines(_as_json(table, found, lines), stream)
+    with lease.writing():
+        if project.series != series:
+            raise Postponed
 
-        for number in map(itemgetter("number"), held[VERSIONS.name]):
-            files[rows.linker_file(number)] = Version(project=project, number=number).path
-        counts = {name: len(lines[name]) for name in TABLES}
-        manifest = {"format": rows.FORMAT, "version": rows.VERSION, "tables": counts}
-        # Very repetitive documents shrink so far that an import would take them for a bomb.
-        if unpacks_too_far(_pack(lease, path, manifest, files, zipfile.ZIP_DEFLATED), path):
-            _pack(lease, path, manifest, files, zipfile.ZIP_STORED)
+    for version in linkers:
+        file = files[rows.linker_file(version.number)] = lease.scratch / str(version.number)
+        file.write_bytes(read_linker(version))
+    counts = {name: len(lines[name]) for name in TABLES}
+    manifest = {"format": rows.FORMAT, "version": rows.VERSION, "tables": counts}
+    # Very repetitive documents shrink so far that an import would take them for a bomb.
+    if unpacks_too_far(_pack(lease, path, manifest, files, zipfile.ZIP_DEFLATED), path):
+        _pack(lease, path, manifest, files, zipfile.ZIP_STORED)
     return counts
 
 

@@ -1,6 +1,3 @@
-import uuid
-from pathlib import Path
-
 from django.db import models
 
 from annotator.jobs.models import Draft
@@ -58,7 +55,7 @@ class StagedFile(models.Model):
         DOCUMENTS = "documents"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    key = models.UUIDField(default=uuid.uuid4)
+    file = models.TextField()
     content = models.CharField(max_length=10, choices=Content)
     name = models.TextField()
     size = models.PositiveBigIntegerField()
@@ -66,7 +63,3 @@ class StagedFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def path(self) -> Path:
-        return self.project.folder / "staged" / self.key.hex

@@ -13,10 +13,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator import storage
 from annotator.corpus import detection
 from annotator.corpus.models import StagedFile
 from annotator.jobs import services as jobs
-from annotator.jobs.models import UNFINISHED, Job, Kind, State
+from annotator.jobs.leases import stop
+from annotator.jobs.models import Job, Kind
 from annotator.kb import services as kb
 from annotator.projects.models import Project
 from modeling.errors import InputError
@@ -51,18 +53,17 @@ def waiting(project: Project) -> QuerySet[StagedFile]:
 
 
 def stage(project: Project, file: IO[bytes], *, name: str, content: str) -> StagedFile:
-    """The row comes first, so that a file is never left without one by which it is tidied."""
+    stored = storage.save(f"{storage.project_folder(project.key)}/staged", "upload", file)
     for oldest in waiting(project)[MOST_STAGED - 1 :]:
         discard(project, oldest.pk)
-    size = file.seek(0, 2)
-    file.seek(0)
-    staged = StagedFile.objects.create(
-        project=project, content=content, name=name, size=size, expires_at=timezone.now() + KEPT_FOR
+    return StagedFile.objects.create(
+        project=project,
+        file=stored,
+        content=content,
+        name=name,
+        size=file.seek(0, 2),
+        expires_at=timezone.now() + KEPT_FOR,
     )
-    staged.path.parent.mkdir(parents=True, exist_ok=True)
-    with staged.path.open("wb") as stored:
-        shutil.copyfileobj(file, stored)
-    return staged
 
 
 def _previews(project: Project, staged_id: int) -> list[int]:
@@ -71,8 +72,7 @@ def _previews(project: Project, staged_id: int) -> list[int]:
 
 
 def _cancel_previews(project: Project, staged_id: int) -> None:
-    unfinished = Job.objects.filter(pk__in=_previews(project, staged_id), state__in=UNFINISHED)
-    unfinished.update(state=State.CANCELLED, step="", finished_at=timezone.now())
+    stop(Job.objects.filter(pk__in=_previews(project, staged_id)))
 
 
 @transaction.atomic
@@ -98,6 +98,6 @@ def discard(project: Project, staged_id: int) -> None:
 def discard_expired() -> None:
     """Its previews go with a file, because they hold some of its text."""
     for staged in StagedFile.objects.filter(expires_at__lte=timezone.now()).select_related("project"):
-        staged.path.unlink(missing_ok=True)
+        storage.delete(staged.file)
         Job.objects.filter(pk__in=_previews(staged.project, staged.pk)).delete()
         staged.delete()

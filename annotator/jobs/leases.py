@@ -5,26 +5,33 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
-from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db import Error, connection, transaction
+from django.db.models import Avg, Exists, Model, OuterRef, Q, QuerySet
+from django.db.models.functions import Greatest, Now
 from django.utils import timezone
-from filelock import FileLock, Timeout
 
+from annotator import logs, storage
+from annotator.jobs import scratch
 from annotator.jobs.models import BACKGROUND, UNFINISHED, Job, State
 from annotator.projects.models import Project
 from annotator.projects.services import locked
 
-LEASE = timedelta(seconds=60)
+# It is measured by the database's clock, since the hosts' clocks may differ.
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 MAX_FAILURES = 3
 BATCH_ROWS = 500
 # How long a background job goes on while another background job waits.
 TURN_SECONDS = 60
+# The share of a split job's progress that its parts make up.
+PARTS_SHARE = 0.9
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +48,7 @@ class Postponed(Exception):
 
 
 def due_jobs() -> QuerySet[Job]:
+    """In order. Parts come after whole jobs and by their numbers, so a long job holds up no short one."""
     siblings = Job.objects.filter(project=OuterRef("project"))
     ahead = Q(state=State.RUNNING) | Q(state=State.QUEUED, pk__lt=OuterRef("pk"))
     importing = Exists(siblings.filter(lane="import", state__in=UNFINISHED))
@@ -50,8 +58,16 @@ def due_jobs() -> QuerySet[Job]:
         .exclude(Exists(siblings.filter(ahead, lane=OuterRef("lane"))))
         # An import would make their work obsolete, and needs the processor more.
         .exclude(Q(importing) & ~Q(lane="import"))
+        .exclude(Exists(Job.objects.filter(parent=OuterRef("pk"), state__in=UNFINISHED)))
         .alias(background=Q(kind__in=BACKGROUND))
-        .order_by("background", "due_at", "id")
+        .order_by("background", "part", "due_at", "id")
+    )
+
+
+def stop(jobs: QuerySet[Job]) -> int:
+    """Cancels those that are unfinished, and counts them. A running job stops at its next write."""
+    return jobs.filter(state__in=UNFINISHED).update(
+        state=State.CANCELLED, step="", finished_at=timezone.now()
     )
 
 
@@ -68,13 +84,18 @@ class Lease:
         assert self.job.project
         return self.job.project
 
+    @property
+    def scratch(self) -> Path:
+        """A folder that goes when the attempt ends."""
+        return scratch.folder_named(self.job.holder)
+
     def _update(self, **fields: Any) -> None:
         current = Job.objects.filter(pk=self.job.pk, state=State.RUNNING, attempt=self.job.attempt)
         if not current.update(**fields):
             raise Lost
 
     def renew(self) -> None:
-        self._update(lease_until=timezone.now() + LEASE)
+        self._update(lease_until=Now() + LEASE)
 
     def report(self, step: str, share: float) -> None:
         """A `modeling.progress.Progress` that writes at most twice a second for one step."""
@@ -82,11 +103,35 @@ class Lease:
         if step != last_step or time.monotonic() - when > 0.5:
             self._update(step=step, progress=share)
             self._reported = (time.monotonic(), step)
+            if parent := self.job.parent_id:
+                done = Job.objects.filter(parent=parent).aggregate(share=Avg("progress", default=0))["share"]
+                waiting = Job.objects.filter(pk=parent, state=State.QUEUED)
+                waiting.update(step=step, progress=Greatest("progress", PARTS_SHARE * done))
 
     def keep(self, **result: Any) -> None:
         """Stores what is done so far, for pages to show and for the next attempt to go on from."""
         self._update(result=result)
         self.job.result = result
+
+    def keep_file(self, name: str) -> None:
+        """Notes a stored file for the next attempt, in place of the last one with its title."""
+        before, title = self.job.files or {}, storage.title_of(name)
+        self._update(files=before | {title: name})
+        self.job.files = before | {title: name}
+        storage.delete(before.get(title, ""))
+
+    def kept_file(self, title: str, folder: Path) -> Path | None:
+        """Copies it into the folder. None if there is none, or it is damaged."""
+        try:
+            name = (self.job.files or {}).get(title)
+            return storage.fetch(name, folder / title) if name else None
+        except storage.Damaged as error:
+            logger.warning("The work starts over. %s", error)
+            return None
+
+    def fetch(self, name: str) -> Path:
+        """A copy of a stored file, for as long as the attempt lasts."""
+        return storage.fetch(name, self.scratch / storage.title_of(name))
 
     def is_in_the_way(self) -> bool:
         """Whether a background job should pause now. Raises Lost if it has been cancelled."""
@@ -94,6 +139,8 @@ class Lease:
         waiting = due_jobs().filter(queue=self.job.queue)
         if time.monotonic() - self._claimed_at < TURN_SECONDS:
             waiting = waiting.exclude(kind__in=BACKGROUND)
+        if self.job.kind not in BACKGROUND:
+            waiting = waiting.filter(parent=None)
         obsolete = Q(deleted=True) | Q(jobs__lane="import", jobs__state__in=UNFINISHED)
         return waiting.exists() or Project.objects.filter(obsolete, pk=self.project.pk).exists()
 
@@ -117,13 +164,19 @@ class Lease:
 
     def finish(self, *, output: str = "", **result: Any) -> None:
         """Call this in the transaction that publishes the job's work, so that the two happen together."""
-        self._end(State.DONE, progress=1, error=None, result=result, output=output)
+        self._end(State.DONE, progress=1, error=None, result=result, output=output, files=None)
+        for name in (self.job.files or {}).values():
+            transaction.on_commit(partial(storage.delete, name), robust=True)
 
     def fail(self, error: str) -> None:
         self._end(State.FAILED, error=error)
 
     def postpone(self, seconds: float = 0) -> None:
         self._update(state=State.QUEUED, due_at=timezone.now() + timedelta(seconds=seconds))
+
+    def wait_out(self, outage: str, seconds: float) -> None:
+        self.report(f"Waiting, because {outage}", self.job.progress)
+        self.postpone(seconds)
 
     def give_up_attempt(self, error: str) -> None:
         failures = self.job.failures + 1
@@ -134,11 +187,8 @@ class Lease:
 
     def _end(self, state: State, **fields: Any) -> None:
         self._update(state=state, step="", finished_at=timezone.now(), **fields)
-
-
-def _lock_path(job: Job) -> Path:
-    """The system frees a dead process's file locks, which shows its death long before its lease ends."""
-    return settings.DATA_DIR / "running" / f"{job.pk}-{job.attempt}.lock"
+        if state == State.FAILED and self.job.parent_id:
+            stop(Job.objects.filter(parent=self.job.parent_id))
 
 
 @contextmanager
@@ -149,19 +199,14 @@ def claim(job_id: int) -> Iterator[Lease | None]:
         yield None
         return
     unclaimed = Job.objects.filter(pk=job.pk, state=State.QUEUED, attempt=job.attempt)
-    job.attempt += 1
-    job.started_at = job.started_at or timezone.now()
-    lock = FileLock(_lock_path(job), blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        yield None
-        return
-    try:
+    with logs.about(job), scratch.scratch_folder() as folder:
+        job.attempt, job.holder = job.attempt + 1, folder.name
+        job.started_at = job.started_at or timezone.now()
         claimed = unclaimed.update(
             state=State.RUNNING,
             attempt=job.attempt,
-            lease_until=timezone.now() + LEASE,
+            holder=job.holder,
+            lease_until=Now() + LEASE,
             started_at=job.started_at,
         )
         if claimed:
@@ -169,9 +214,6 @@ def claim(job_id: int) -> Iterator[Lease | None]:
                 yield lease
         else:
             yield None
-    finally:
-        _lock_path(job).unlink(missing_ok=True)
-        lock.release()
 
 
 @contextmanager
@@ -183,35 +225,35 @@ def _renewed(lease: Lease) -> Iterator[Lease]:
             while not ended.wait(LEASE.total_seconds() / 6):
                 try:
                     lease.renew()
-                except DatabaseError as error:
-                    logger.warning("Could not renew the lease of %s: %s", lease.job, error)
+                except Error as error:
+                    logger.warning("Could not renew the lease: %s", error)
                 finally:
                     connection.close()
 
-    threading.Thread(target=beat, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=(beat,), daemon=True).start()
     try:
         yield lease
     finally:
         ended.set()
 
 
-def _holder_has_died(job: Job) -> bool:
-    if not _lock_path(job).exists():
-        return False
-    try:
-        with FileLock(_lock_path(job), blocking=False):
-            return True
-    except Timeout:
-        return False
-
-
 def reclaim(queues: Iterable[str], *, stopped_on_purpose: bool = False) -> None:
     """Requeues the jobs of dead or silent workers, and fails those that keep killing them."""
-    for job in Job.objects.filter(state=State.RUNNING, queue__in=queues):
-        if (job.lease_until and job.lease_until < timezone.now()) or _holder_has_died(job):
-            with suppress(Lost):
+    running = Job.objects.filter(state=State.RUNNING, queue__in=queues)
+    for job in running.annotate(silent=Q(lease_until__lt=Now())):
+        if job.silent or scratch.is_abandoned(job.holder):
+            with suppress(Lost), logs.about(job):
                 if stopped_on_purpose:
                     Lease(job).postpone()
                 else:
                     Lease(job).give_up_attempt("The worker stopped in mid-job, perhaps for lack of memory.")
-            _lock_path(job).unlink(missing_ok=True)
+                    logger.warning("The worker of attempt %s has died or gone silent.", job.attempt)
+
+
+def discard_abandoned_scratch() -> None:
+    """A dead worker's folder stays until its job is reclaimed, as the evidence."""
+    if found := scratch.abandoned():
+        for name in found.difference(
+            Job.objects.filter(state=State.RUNNING).values_list("holder", flat=True)
+        ):
+            scratch.remove(name)

@@ -1,13 +1,12 @@
-from pathlib import Path
-
-from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from annotator import storage
 from annotator.projects.fields import ExactJSONField
 from annotator.projects.models import Project
 
 QUEUES = ("quick", "bulk", "gpu")
+ARCHIVES_FOLDER = "archives"
 
 
 class Kind(models.TextChoices):
@@ -15,6 +14,7 @@ class Kind(models.TextChoices):
     IMPORT_DOCUMENTS = "import_documents", "Import documents"
     SELECT = "select", "Choose mentions to label"
     ENCODE = "encode", "Encode the texts"
+    ENCODE_PART = "encode_part", "Encode some of the texts"
     TRAIN = "train", "Train the linker"
     CHECK_LABELS = "check_labels", "Check the labels"
     FINE_TUNE = "fine_tune", "Fine-tune the encoder"
@@ -23,6 +23,7 @@ class Kind(models.TextChoices):
     PREVIEW = "preview", "Preview a file"
     LINK_TEXT = "link_text", "Link a text"
     LINK_ALL = "link_all", "Link all the documents"
+    LINK_PART = "link_part", "Link some of the documents"
     IMPORT_PROJECT = "import_project", "Import the project"
     EXPORT_PROJECT = "export_project", "Export the project"
     EXPORT_LABELS = "export_labels", "Export the labels"
@@ -40,7 +41,9 @@ class State(models.TextChoices):
 
 IMPORTS = (Kind.IMPORT_KB, Kind.IMPORT_DOCUMENTS)
 # They read a file that is removed when they end.
-WITH_UPLOAD = (*IMPORTS, Kind.IMPORT_PROJECT, Kind.LINK_TEXT)
+WITH_UPLOAD = (*IMPORTS, Kind.IMPORT_PROJECT, Kind.LINK_TEXT, Kind.ENCODE_PART, Kind.LINK_PART)
+# Their rows are never pruned: imported data belongs to its job, and hosts learn of a deletion from a purge.
+FOR_GOOD = (*IMPORTS, Kind.IMPORT_PROJECT, Kind.PURGE)
 # The app starts these itself. They work from the project's latest state, so one waiting job serves for many.
 ROUTINE = (Kind.SELECT, Kind.ENCODE, Kind.TRAIN, Kind.CHECK_LABELS)
 # Someone is watching a page for the result. They run on `quick`, and are left out of the recent jobs.
@@ -57,6 +60,9 @@ class Job(models.Model):
     # A project's jobs in one lane run one at a time, oldest first.
     lane = models.CharField(max_length=30)
     arguments = ExactJSONField(default=dict)
+    # The job that was split, and this part's number from 1.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    part = models.PositiveIntegerField(default=0)
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     # Rises with every claim, so that a worker that has lost the job can write nothing more.
@@ -64,14 +70,17 @@ class Job(models.Model):
     failures = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     lease_until = models.DateTimeField(null=True)
+    # The name of the attempt's scratch folder, on whichever host runs it.
+    holder = models.CharField(max_length=32, default="")
 
     progress = models.FloatField(default=0)
     step = models.TextField(default="")
     error = ExactJSONField(null=True)
     result = ExactJSONField(null=True)
-    # The file that the job reads or has written, relative to the project's folder.
+    # Stored files: the one that the job reads, the one that it has written, and by title its checkpoints.
     upload = models.TextField(default="")
     output = models.TextField(default="")
+    files = ExactJSONField(null=True)
 
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -90,12 +99,16 @@ class Job(models.Model):
     def retryable(self) -> bool:
         return self.state in (State.FAILED, State.CANCELLED) and self.kind not in WITH_UPLOAD
 
-    def path(self, name: str) -> Path:
-        """An archive comes before its project does, so it lies in the data folder itself."""
-        if self.kind == Kind.IMPORT_PROJECT:
-            return settings.DATA_DIR / name
-        assert self.project
-        return self.project.folder / name
+    @property
+    def shown_state(self) -> str:
+        """A job that waits for its parts is, to its user, running."""
+        split = self.state == State.QUEUED and self.started_at and self.parts.exists()
+        return State.RUNNING.value if split else self.state
+
+    @property
+    def folder(self) -> str:
+        """Where its files are stored. An archive comes before its project does."""
+        return storage.project_folder(self.project.key) if self.project else ARCHIVES_FOLDER
 
 
 class Worker(models.Model):

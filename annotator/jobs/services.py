@@ -1,17 +1,18 @@
 """Starting, stopping and listing jobs."""
 
-import shutil
-import uuid
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import IO, Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from annotator import storage
 from annotator.jobs.broker import wake
+from annotator.jobs.leases import stop
 from annotator.jobs.models import (
     BACKGROUND,
     FOR_PAGES,
@@ -58,35 +59,40 @@ def enqueue(kind: Kind, project: Project | None, *, upload: str = "", **argument
 
 
 def enqueue_import(kind: Kind, project: Project | None, file: IO[bytes], **arguments: Any) -> Job:
-    upload = f"uploads/{uuid.uuid4().hex}"
-    path = Job(kind=kind, project=project).path(upload)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as stored:
-        shutil.copyfileobj(file, stored)
+    upload = storage.save(f"{Job(project=project).folder}/uploads", "upload", file)
     return enqueue(kind, project, upload=upload, **arguments)
 
 
 def discard_finished_uploads() -> None:
-    for job in Job.objects.exclude(upload="").exclude(state__in=UNFINISHED).select_related("project"):
-        job.path(job.upload).unlink(missing_ok=True)
+    for job in Job.objects.exclude(upload="").exclude(state__in=UNFINISHED):
+        storage.delete(job.upload)
         Job.objects.filter(pk=job.pk).update(upload="")
 
 
+def purged_keys() -> set[UUID]:
+    """The keys of the projects that have been deleted."""
+    purges = Job.objects.filter(project=None, lane=Kind.PURGE, state=State.DONE)
+    return {UUID(arguments["key"]) for arguments in purges.values_list("arguments", flat=True)}
+
+
+@transaction.atomic
 def cancel(job: Job) -> None:
-    """A running job stops at its next write."""
-    unfinished = Job.objects.filter(pk=job.pk, state__in=UNFINISHED)
-    if not unfinished.update(state=State.CANCELLED, step="", finished_at=timezone.now()):
+    if not stop(Job.objects.filter(pk=job.pk)):
         raise Conflict("This job has already ended.")
+    stop(job.parts.all())
 
 
+@transaction.atomic
 def retry(job: Job) -> None:
     if job.kind in WITH_UPLOAD:
         raise Conflict("This job cannot be retried, because what it read is not kept. Upload it again.")
     if not job.retryable:
         raise Conflict("Only a job that failed or was cancelled can be retried.")
-    Job.objects.filter(pk=job.pk, state=job.state).update(
+    requeued = Job.objects.filter(pk=job.pk, state=job.state).update(
         state=State.QUEUED, failures=0, error=None, progress=0, started_at=None, finished_at=None
     )
+    if requeued:
+        job.parts.all().delete()
     transaction.on_commit(lambda: wake(job), robust=True)
 
 
@@ -113,8 +119,9 @@ def is_under_way(project: Project, *kinds: Kind) -> bool:
 
 def recent(project: Project) -> list[Job]:
     """The last jobs that an admin started, and of each routine kind the newest and the one running."""
-    jobs = {*project.jobs.exclude(kind__in=ROUTINE + FOR_PAGES).order_by("-id")[:15]}
-    jobs.update(project.jobs.filter(state=State.RUNNING).exclude(kind__in=FOR_PAGES))
+    whole = project.jobs.filter(parent=None)
+    jobs = {*whole.exclude(kind__in=ROUTINE + FOR_PAGES).order_by("-id")[:15]}
+    jobs.update(whole.filter(state=State.RUNNING).exclude(kind__in=FOR_PAGES))
     jobs.update(job for kind in ROUTINE if (job := latest(project, kind)))
     return sorted(jobs, key=lambda job: -job.pk)
 

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -28,6 +27,8 @@ class KnowledgeBase(Draft):
     proposed = ExactJSONField(default=dict)
     # The entity's id for each former id that the file names.
     merged = ExactJSONField(default=dict)
+    # The stored file of its search index.
+    index = models.TextField(default="")
 
     class Meta:
         constraints = [
@@ -36,10 +37,6 @@ class KnowledgeBase(Draft):
 
     def __str__(self) -> str:
         return f"{self.size} entities"
-
-    @property
-    def index_folder(self) -> Path:
-        return self.project.folder / "search" / str(self.pk)
 
 
 class Entity(models.Model):

@@ -49,8 +49,17 @@ def build_index(folder: Path, entities: Iterable[Entity]) -> None:
     writer.wait_merging_threads()
 
 
+def index_files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if file.suffix != ".lock")
+
+
+def stamp_of(folder: Path) -> tuple[int, ...]:
+    """It changes when any file of the index is touched."""
+    return tuple(file.stat().st_ctime_ns for file in index_files(folder))
+
+
 @lru_cache(maxsize=8)
-def _open(folder: Path) -> Index:
+def open_index(folder: Path, stamp: tuple[int, ...]) -> Index:
     index = Index.open(str(folder))
     index.config_reader(reload_policy="manual")
     return index
@@ -109,7 +118,7 @@ def search_index(folder: Path, text: str, limit: int) -> list[str]:
     if len(words) > 1:
         every_word = Query.boolean_query([(Occur.Must, _anywhere(word)) for word in words])
         clauses.append(Query.const_score_query(every_word, 15))
-    searcher = _open(folder).searcher()
+    searcher = open_index(folder, stamp_of(folder)).searcher()
     matching = Query.boolean_query([(Occur.Should, clause) for clause in clauses])
     query = Query.boolean_query([(Occur.Must, matching), *map(_fame, range(1, FAME_LEVELS + 1))])
     return [searcher.doc(address)["id"][0] for _, address in searcher.search(query, limit, count=False).hits]

@@ -1,15 +1,15 @@
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotator import storage
 from annotator.jobs.leases import Lease
 from annotator.jobs.models import ABANDONED
-from annotator.kb import former, proposals
+from annotator.kb import former, indexes, proposals
 from annotator.kb.models import Entity, KnowledgeBase, Proposal, entity_of, record_of
-from annotator.kb.search import build_index, search_index
+from annotator.kb.search import search_index
 from annotator.prepared import Prepared
 from annotator.projects.models import Project
 from modeling import records
@@ -39,7 +39,7 @@ def write_draft(lease: Lease, entities: Sequence[records.Entity], merged: Mappin
     rows = (Entity(kb_id=kb.pk, key=entity.id, record=record_of(entity)) for entity in entities)
     lease.insert(rows, count=len(entities), step="Storing the entities")
     lease.report("Building the search index", 0.9)
-    build_index(kb.index_folder, entities)
+    indexes.store(kb, entities)
     return kb
 
 
@@ -55,7 +55,7 @@ def publish(kb: KnowledgeBase) -> None:
 def discard_drafts() -> None:
     """Removes what failed imports have written, and knowledge bases that were replaced."""
     for kb in KnowledgeBase.objects.filter(ABANDONED):
-        shutil.rmtree(kb.index_folder, ignore_errors=True)
+        storage.delete(kb.index)
         kb.delete()
 
 
@@ -108,7 +108,7 @@ def find(project: Project, ids: Sequence[str]) -> list[records.Entity]:
 def search(project: Project, text: str, limit: int = 20, user: User | None = None) -> list[records.Entity]:
     """`user` also finds the entities that they have proposed."""
     kb = current(project)
-    uploaded = find(project, search_index(kb.index_folder, text, limit)) if kb else []
+    uploaded = find(project, search_index(indexes.local_copy(kb), text, limit)) if kb else []
     named, holding = proposals.search(project, text, user)
     holding = holding[:PARTLY_MATCHING_PROPOSALS]
     return (named + uploaded)[: limit - len(holding)] + holding

@@ -67,8 +67,8 @@ def start_linking_text(
         chosen = numbered(project, version, to_link=True)
     else:
         _check_model(project, model)
-        chosen = versions.latest(project, model or project.model) or (
-            None if model else versions.latest(project)
+        chosen = versions.usable(project, model or project.model) or (
+            None if model else versions.usable(project)
         )
     if chosen is None or not chosen.series.encoded:
         untuned = chosen is None and model in FINE_TUNED_MODELS
@@ -95,6 +95,11 @@ def numbered(project: Project, number: int, *, to_link: bool) -> Version:
     version = project.versions.filter(number=number).first()
     if version is None:
         raise InputError(f"This project has no version {number}.")
+    if not version.kept:
+        raise Conflict(
+            f"The linker of version {number} is no longer kept: it was pruned as old, or found damaged. "
+            "Choose a newer one."
+        )
     if to_link and version.series.number != project.series:
         raise Conflict(
             f"Version {number} is from before the project’s data or settings last changed. "

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 
 from annotator.labeling.models import Series
@@ -20,6 +18,9 @@ class Version(models.Model):
     revision = models.PositiveIntegerField(null=True)
     # For a fine-tuned version, each model's `FoldScore` on the training labels that were held out.
     fold_scores = ExactJSONField(null=True)
+    # The linker's stored file. Once that is pruned or found damaged, only the predictions are left.
+    file = models.TextField(default="")
+    kept = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -27,10 +28,6 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"version {self.number}"
-
-    @property
-    def path(self) -> Path:
-        return self.project.folder / "versions" / str(self.number)
 
 
 class Predictions(models.Model):
@@ -57,12 +54,13 @@ class LabelCheck(models.Model):
         return f"check of {self.series}"
 
 
-class CacheUse(models.Model):
-    """The cached embeddings that a series uses, so that they can go with the last project that uses them."""
+class Shard(models.Model):
+    """A stored file of embeddings, from which hosts fill their caches."""
 
-    series = models.OneToOneField(Series, models.CASCADE, primary_key=True)
-    encoder = models.TextField()
-    keys = ExactJSONField()
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    # The cache keys of its vectors, end to end.
+    keys = models.BinaryField()
+    file = models.TextField()
 
     def __str__(self) -> str:
-        return f"embeddings of {self.series}"
+        return f"embeddings of {self.project}"

@@ -44,7 +44,7 @@ def delete_project(project: Project) -> None:
     with locked(project):
         project.deleted = True
         project.save(update_fields=["deleted"])
-        jobs.enqueue(Kind.PURGE, None, project_id=project.pk)
+        jobs.enqueue(Kind.PURGE, None, project_id=project.pk, key=project.key.hex)
 
 
 def status(project: Project) -> dict[str, Any]:

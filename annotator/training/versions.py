@@ -1,22 +1,26 @@
 """Storing model versions, and the curve that their predictions give."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import logging
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.core.cache import cache
 from django.db.models import Max, QuerySet
 
-from annotator.jobs.models import Job
+from annotator import storage
+from annotator.jobs.leases import Postponed
+from annotator.jobs.models import Kind
+from annotator.jobs.services import enqueue
 from annotator.labeling import labels, series
 from annotator.labeling.models import Series
 from annotator.projects.models import Project
+from annotator.projects.services import locked
 from annotator.training.models import Predictions, Version
 from modeling.evaluation.metrics import Estimate, Outcome, accuracy
 from modeling.records import Prediction, Span
 from modeling.settings import FINE_TUNED_MODELS
+
+logger = logging.getLogger(__name__)
 
 
 class Marked(NamedTuple):
@@ -32,33 +36,42 @@ def of_series(project: Project) -> QuerySet[Version]:
     return project.versions.filter(series__number=project.series).order_by("number")
 
 
+def _of_model(project: Project, model: str | None) -> QuerySet[Version]:
+    found = of_series(project)
+    return found.filter(model=model) if model else found.exclude(model__in=FINE_TUNED_MODELS)
+
+
 def latest(project: Project, model: str | None = None) -> Version | None:
     """The newest version of a model, or else of the live loop, which never runs a fine-tuned one."""
-    found = of_series(project)
-    return (found.filter(model=model) if model else found.exclude(model__in=FINE_TUNED_MODELS)).last()
+    return _of_model(project, model).last()
 
 
-@contextmanager
-def staged(job: Job, model: str, linker: bytes) -> Iterator[Path]:
-    """Writes a version's file ahead of `store`, because a large one would hold up answers under the lock."""
-    path = job.path(f"versions/{job.pk}-{job.attempt}-{model}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
+def usable(project: Project, model: str | None = None) -> Version | None:
+    """As `latest`, among those whose linker is kept."""
+    return _of_model(project, model).filter(kept=True).last()
+
+
+def save_linker(project: Project, linker: bytes) -> str:
+    """Call it ahead of `store`, because a large file would hold up answers under the lock."""
+    return storage.save(f"{storage.project_folder(project.key)}/versions", "linker.safetensors", linker)
+
+
+def read_linker(version: Version) -> bytes:
+    """For a job. If the file is damaged, the version is given up, and the job starts over without it."""
     try:
-        with path.open("wb") as file:
-            file.write(linker)
-            file.flush()
-            os.fsync(file.fileno())
-        yield path
-    finally:
-        path.unlink(missing_ok=True)
+        if version.kept:
+            return storage.read(version.file)
+    except storage.Damaged as error:
+        logger.warning("Version %s is given up. %s", version.number, error)
+        with locked(version.project):
+            Version.objects.filter(pk=version.pk).update(kept=False, file="")
+            enqueue(Kind.TRAIN, version.project)
+    raise Postponed
 
 
-def store(
-    version: Version, file: Path, predictions: Sequence[Prediction], prior_choices: Sequence[str | None]
-) -> None:
-    """Call it with the project locked. The file is in place before the row that names it exists."""
+def store(version: Version, predictions: Sequence[Prediction], prior_choices: Sequence[str | None]) -> None:
+    """Call it with the project locked."""
     version.number = version.project.versions.aggregate(last=Max("number", default=0))["last"] + 1
-    file.replace(version.path)
     version.save()
     rows = [
         [p.entity, p.confidence, p.candidates[0].id if p.candidates else None, prior_choice]

@@ -1,8 +1,7 @@
 """Vectors for texts, documents and knowledge bases, computed once and kept on disk."""
 
 import hashlib
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -25,8 +24,11 @@ if TYPE_CHECKING:
 RECIPE = 1
 # About a second or two of work on a CPU, which is what an interruption can lose.
 BATCH_CHARACTERS = 30_000
+KEY_BYTES = 16
 
 Item = str | Document
+# Given keys, it yields encoded items that may include some of them.
+Source = Callable[[Collection[bytes]], Iterable[Mapping[bytes, bytes]]]
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,26 @@ class EntityVectors:
 
 
 class Embeddings:
-    """The encoder is loaded, and torch imported, only when something is not in the cache."""
+    """The encoder is loaded, and torch imported, only for what is neither in the cache nor `elsewhere`.
+
+    `owner` names a project, so that the cache can later forget what it alone used.
+    """
 
     def __init__(
-        self, encoder_name: str, device: str = "auto", cache_dir: Path | None = None, *, cached: bool = True
+        self,
+        encoder_name: str,
+        device: str = "auto",
+        cache_dir: Path | None = None,
+        *,
+        cached: bool = True,
+        owner: bytes | None = None,
+        elsewhere: Source = lambda keys: (),
     ) -> None:
         self.encoder_name = encoder_name
         self.cached = cached
         self.device = device
-        self._cache = VectorCache(cache_dir or default_cache_dir()) if cached else None
+        self._cache = VectorCache(cache_dir or default_cache_dir(), owner) if cached else None
+        self._elsewhere = elsewhere
         self._identity = f"{RECIPE}:{_identity(encoder_name) if cached else ''}:".encode()
 
     @cached_property
@@ -77,36 +90,27 @@ class Embeddings:
         return EntityVectors(names, profiles, aliases, alias_offsets, passages, passage_offsets)
 
     def warm(
-        self,
-        kb: "KnowledgeBase | None",
-        documents: Iterable[Document],
-        *,
-        seconds: float | None = None,
-        progress: Progress = silent,
-    ) -> float:
-        """Encode what the cache lacks, stopping after about `seconds`. Returns the share that is done."""
-        assert self._cache, "warming is for a cache"
-        items = self._items(kb, documents)
-        present = self._cache.present(list(items))
-        missing = {key: item for key, item in items.items() if key not in present}
+        self, kb: "KnowledgeBase | None", documents: Iterable[Document], *, progress: Progress = silent
+    ) -> None:
+        """Encode what the cache lacks."""
+        items = self.items(kb, documents)
+        missing = self.uncached(items)
         total, left = sum(map(_length, items.values())), sum(map(_length, missing.values()))
-        started = time.monotonic()
-        for batch in self._encode(missing):
+        for batch in self._obtain(missing):
             left -= sum(_length(missing[key]) for key in batch)
             progress("Encoding", 1 - left / total)
-            if seconds is not None and time.monotonic() - started >= seconds:
-                break
-        return 1 - left / max(total, 1)
 
-    def keys(self, kb: "KnowledgeBase", documents: Iterable[Document]) -> set[bytes]:
-        """The cache keys of everything that a project with this KB and these documents uses."""
-        return set(self._items(kb, documents))
+    def uncached(self, items: Mapping[bytes, Item]) -> dict[bytes, Item]:
+        assert self._cache, "there is no cache"
+        present = self._cache.present(list(items))
+        return {key: item for key, item in items.items() if key not in present}
 
-    def forget(self, keys: Iterable[bytes]) -> None:
-        if self._cache:
-            self._cache.delete(keys)
+    def values(self, items: Sequence[Item], progress: Progress = silent) -> dict[bytes, bytes]:
+        """The encoded items by their keys, as the cache holds them."""
+        return dict(zip(map(self._key, items), self._fetch(items, progress), strict=True))
 
-    def _items(self, kb: "KnowledgeBase | None", documents: Iterable[Document]) -> dict[bytes, Item]:
+    def items(self, kb: "KnowledgeBase | None", documents: Iterable[Document]) -> dict[bytes, Item]:
+        """By its cache key, everything that a project with this KB and these documents uses."""
         items: list[Item] = [*entity_texts(kb.entities if kb else ()).flat()]
         for document in documents:
             if document.mentions:
@@ -115,18 +119,26 @@ class Embeddings:
 
     def _key(self, item: Item) -> bytes:
         content = f"text:{item}" if isinstance(item, str) else f"{[s[1:] for s in item.spans]}:{item.text}"
-        return hashlib.blake2b(self._identity + content.encode(), digest_size=16).digest()
+        return hashlib.blake2b(self._identity + content.encode(), digest_size=KEY_BYTES).digest()
 
     def _fetch(self, items: Sequence[Item], progress: Progress) -> list[bytes]:
         keys = [self._key(item) for item in items]
         values = self._cache.read(keys) if self._cache else {}
         missing = {key: item for key, item in zip(keys, items, strict=True) if key not in values}
         done = 0
-        for batch in self._encode(missing):
+        for batch in self._obtain(missing):
             values |= batch
             done += len(batch)
             progress("Encoding", done / len(missing))
         return [values[key] for key in keys]
+
+    def _obtain(self, items: Mapping[bytes, Item]) -> Iterator[dict[bytes, bytes]]:
+        left = dict(items)
+        for found in self._elsewhere(items) if items else ():
+            if self._cache:
+                self._cache.write(found)
+            yield {key: found[key] for key in found if left.pop(key, None) is not None}
+        yield from self._encode(left)
 
     def _encode(self, items: Mapping[bytes, Item]) -> Iterator[dict[bytes, bytes]]:
         """Batches of encoded items, each stored before it is yielded.
@@ -135,9 +147,9 @@ class Embeddings:
         """
         texts = {key: item for key, item in items.items() if isinstance(item, str)}
         documents = {key: item for key, item in items.items() if isinstance(item, Document)}
-        for keys in _batches(texts):
+        for keys in batches(texts, BATCH_CHARACTERS):
             yield self._store(keys, self.encoder.texts([texts[key] for key in keys]))
-        for keys in _batches(documents):
+        for keys in batches(documents, BATCH_CHARACTERS):
             yield self._store(keys, self.encoder.documents([documents[key] for key in keys]))
 
     def _store(self, keys: list[bytes], vectors: Iterable[Floats]) -> dict[bytes, bytes]:
@@ -163,12 +175,13 @@ def _length(item: Item) -> int:
     return 8 + len(item if isinstance(item, str) else item.text)
 
 
-def _batches(items: Mapping[bytes, Item]) -> Iterator[list[bytes]]:
+def batches(items: Mapping[bytes, Item], characters: int) -> Iterator[list[bytes]]:
+    """The keys of items of like length, about so many characters at a time."""
     batch, size = [], 0
     for key in sorted(items, key=lambda key: _length(items[key])):
         batch.append(key)
         size += _length(items[key])
-        if size >= BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:

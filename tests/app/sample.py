@@ -5,6 +5,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from annotator import storage
 from annotator.jobs.leases import due_jobs
 from annotator.projects.accounts import create_token, create_user
 from annotator.projects.models import Project
@@ -119,6 +120,11 @@ class Person(APIClient):
             assert self.answer(taken[-1]).status_code == 200
             work()
         return taken
+
+
+def stored(folder=""):
+    """The names of the only project's stored files."""
+    return list(storage.names(f"{storage.project_folder(Project.objects.get().key)}/{folder}".rstrip("/")))
 
 
 def trained_on():

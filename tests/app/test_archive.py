@@ -8,6 +8,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotator import storage
 from annotator.archive import restoring, rows
 from annotator.archive.tables import PEOPLE, TABLES
 from annotator.corpus.detection import choose
@@ -17,7 +18,7 @@ from annotator.projects.models import Project, Token
 from annotator.training.models import LabelCheck
 from tests.app.sample import ENTITIES, Person, documents, work, work_all
 from worker.tasks import attempt_job
-from worker.tidying import tidy_imports
+from worker.tidying import tidy_shared
 
 FIRST_FORMAT = Path(__file__).with_name("archive-1")
 PASSWORD = "a-long-new-phrase"
@@ -27,7 +28,9 @@ LEFT_OUT = {
     "Invitation": "a secret",
     "Job": "the work of one installation",
     "StagedFile": "not imported yet",
-    "CacheUse": "the embeddings are computed again",
+    "KnowledgeBase.index": "the search index is built again",
+    "Version.file": "the linker is stored again",
+    "Shard": "the embeddings are computed again",
     "Series.encoded": "the same",
     "Series.encoding_started": "the same",
     "Project.key": "the import is a new project",
@@ -248,14 +251,13 @@ FAULTS = {
 }
 
 
-def traces(settings):
-    tidy_imports()
-    folders = [path for name in ("projects", "uploads") for path in (settings.DATA_DIR / name).glob("*")]
-    return sorted(folders), [model.objects.count() for model in apps.get_models() if model is not Job]
+def traces():
+    tidy_shared()
+    return sorted(storage.names()), [model.objects.count() for model in apps.get_models() if model is not Job]
 
 
-def test_a_faulty_archive_is_refused_with_its_cause_and_leaves_nothing(admin, files, settings):
-    before = traces(settings)
+def test_a_faulty_archive_is_refused_with_its_cause_and_leaves_nothing(admin, files):
+    before = traces()
     archives = {cause: zipped(files | change(files)) for cause, change in FAULTS.items()}
     archives |= {
         "not a whole zip": zipped(files)[:-50],
@@ -263,7 +265,7 @@ def test_a_faulty_archive_is_refused_with_its_cause_and_leaves_nothing(admin, fi
     }
     for cause, archive in archives.items():
         assert cause in (admin.finish(send(admin, archive))["error"] or "")
-    assert traces(settings) == before
+    assert traces() == before
 
 
 def test_a_version_whose_file_is_no_linker_is_refused(admin, with_pool):
@@ -273,17 +275,16 @@ def test_a_version_whose_file_is_no_linker_is_refused(admin, with_pool):
     assert "versions/1.safetensors is not a linker" in job["error"]
 
 
-def test_an_import_that_keeps_crashing_is_never_seen_and_leaves_nothing(admin, files, settings, monkeypatch):
-    before, seen = traces(settings), []
+def test_an_import_that_keeps_crashing_is_never_seen_and_leaves_nothing(admin, files, monkeypatch):
+    before, seen = traces(), []
 
-    def crash(folder, entities):
-        folder.mkdir(parents=True)
+    def crash(kb):
         seen.append(len(admin.get("projects/").json()))
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(restoring, "build_index", crash)
+    monkeypatch.setattr(restoring.indexes, "store", crash)
     assert "No space left" in admin.finish(send(admin, zipped(files)))["error"]
-    assert (seen, traces(settings)) == ([1, 1, 1], before)
+    assert (seen, traces()) == ([1, 1, 1], before)
 
 
 def test_an_empty_project_and_a_very_repetitive_one_come_back(admin):

@@ -14,10 +14,10 @@ from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.training import exports, versions
 from annotator.training.models import LabelCheck
-from tests.app.sample import ENTITIES, documents, work, work_all
+from tests.app.sample import ENTITIES, documents, stored, work, work_all
 from worker import linking
-from worker.sweeper import sweep
 from worker.tasks import attempt_job
+from worker.tidying import tidy_shared
 
 TEXT = "👩‍🔬 met\r\n𝒜da <b>in</b> Paris, where a Typhoon took off from runway 3."
 
@@ -177,13 +177,13 @@ def test_a_pasted_text_is_linked_by_code_points_and_then_forgotten(admin, traine
     assert links[1]["candidates"][1]["id"] == "sub" and links[1]["candidates"][1]["probability"] > 0
     assert admin.finish(admin.post("./link-text/", {"text": "Nothing."}))["result"]["links"] == []
 
-    sweep(["bulk"])
-    assert "runway" not in str(list(Job.objects.values())) and not any(trained.folder.glob("uploads/*"))
+    tidy_shared()
+    assert "runway" not in str(list(Job.objects.values())) and not stored("uploads")
     assert {
         path: data for path, data in cached().items() if not path.name.endswith("shm")
     }.items() <= before.items()
     Job.objects.update(finished_at=timezone.now() - exports.PASTED_LINKS_KEPT - timedelta(seconds=1))
-    sweep(["bulk"])
+    tidy_shared()
     assert admin.get(f"jobs/{job['id']}/").status_code == 404
 
 

@@ -9,7 +9,7 @@ from annotator.jobs.models import Job, Kind
 from annotator.projects.models import Project
 from annotator.training import fine_tuning, versions
 from annotator.training.models import Version
-from tests.app.sample import ENTITIES, documents, json_lines, truth, work_all
+from tests.app.sample import ENTITIES, documents, json_lines, stored, truth, work_all
 from tests.live import serve, wait_until
 from worker.tasks import attempt_job
 
@@ -63,7 +63,9 @@ def test_the_recommendation_follows_the_held_out_training_labels(admin, taught):
 
 
 @pytest.mark.slow
-def test_a_fine_tuning_pauses_for_retrains_keeps_its_labels_and_stores_two_versions(admin, taught, settings):
+def test_a_fine_tuning_pauses_for_retrains_keeps_its_labels_and_stores_two_versions(
+    admin, taught, settings, django_capture_on_commit_callbacks
+):
     settings.TRAIN_QUEUE = "gpu"
     job = admin.post("./fine-tuning/").json()["job"]
     assert admin.post("./fine-tuning/").json()["job"] == job
@@ -79,13 +81,14 @@ def test_a_fine_tuning_pauses_for_retrains_keeps_its_labels_and_stores_two_versi
     assert [model["model"] for model in admin.get("./models/").json()["models"]] == ["tensor"]
 
     admin.post(f"jobs/{job}/retry/")
-    work_all()
+    with django_capture_on_commit_callbacks(execute=True):
+        work_all()
     found = admin.get("./models/").json()
     newest = [(model["model"], model["labels"], model["n"]) for model in found["models"]]
     assert newest == [("tensor", 34, 6), ("refined", 29, 6), ("combined", 29, 6)]
     assert all(model["fold"]["labels"] and model["accuracy"] >= 0.8 for model in found["models"])
     assert admin.get("./errors/?model=combined").json()["n"] == 6
-    assert not (taught.folder / "fine-tuning").exists()
+    assert not Job.objects.get(pk=job).files and not stored("checkpoints")
 
 
 @pytest.mark.slow
@@ -99,19 +102,25 @@ def test_a_fine_tuning_resumes_from_its_checkpoint_after_its_worker_is_killed(tm
         wait_until(lambda: not server.api.get(f"projects/{project}/fine-tuning/").json()["obstacle"])
         job = server.api.post(f"projects/{project}/fine-tuning/").json()["job"]
 
-        checkpoint = wait_until(lambda: next(tmp_path.glob("data/projects/*/*/checkpoint.safetensors"), None))
+        def saved():
+            [(files,)] = server.sql("SELECT files FROM jobs_job WHERE id = %s", job)
+            name = json.loads(files or "{}").get("checkpoint.safetensors")
+            return name and tmp_path / "data" / "files" / name
+
+        wait_until(saved)
         workers = psutil.Process(server.process.pid).children()
         (worker,) = (child for child in workers if "gpu" in child.cmdline())
         for process in [*worker.children(recursive=True), worker]:
             process.kill()
-        written, losses = checkpoint.stat().st_mtime_ns, saved_losses(checkpoint)
+        first = saved()
+        losses = saved_losses(first)
 
         assignment = server.next_assignment(project)
         server.api.put(f"assignments/{assignment['id']}/answer/", json=truth(assignment)).raise_for_status()
-        wait_until(lambda: checkpoint.stat().st_mtime_ns != written)
+        wait_until(lambda: saved() != first)
         # An attempt saves after its first step, so one that had started over would have a single loss.
-        assert saved_losses(checkpoint)[:-1] == losses
+        assert saved_losses(saved())[:-1] == losses
 
         server.wait_for_job(job)
-        stored = server.api.get(f"projects/{project}/versions/").json()
-        assert [(v["model"], v["labels"]) for v in stored[-2:]] == [("refined", 36), ("combined", 36)]
+        listed = server.api.get(f"projects/{project}/versions/").json()
+        assert [(v["model"], v["labels"]) for v in listed[-2:]] == [("refined", 36), ("combined", 36)]

@@ -3,9 +3,8 @@ import pytest
 from annotator.corpus.models import Document
 from annotator.jobs.leases import Lease
 from annotator.kb.models import Entity
-from annotator.projects.models import Project
-from tests.app.sample import ENTITIES, documents, json_lines, work
-from worker.tidying import tidy_imports
+from tests.app.sample import ENTITIES, documents, json_lines, stored, work
+from worker.tidying import tidy_shared
 
 
 def test_files_posted_back_to_back_are_imported_in_order(admin):
@@ -36,12 +35,12 @@ def test_documents_need_a_knowledge_base(admin):
 )
 def test_a_fault_names_its_line_and_changes_nothing(admin, with_pool, last_line):
     job = admin.upload("documents", json_lines(documents(2, "new")) + last_line)
-    tidy_imports()
+    tidy_shared()
 
     assert job["state"] == "failed"
     assert job["error"].startswith("documents.jsonl, line 3")
     assert Document.objects.count() == 50
-    assert not list(Project.objects.get().folder.glob("uploads/*"))
+    assert not stored("uploads")
 
 
 def test_an_import_cancelled_halfway_is_never_seen_and_leaves_nothing(admin, monkeypatch):
@@ -50,13 +49,13 @@ def test_an_import_cancelled_halfway_is_never_seen_and_leaves_nothing(admin, mon
 
     def cancel_after_a_batch(lease, step, share):
         if Entity.objects.exists():
-            tidy_imports()
+            tidy_shared()
             seen.append((Entity.objects.count(), admin.status()["entities"]))
             admin.post(f"jobs/{job}/cancel/")
 
     monkeypatch.setattr(Lease, "report", cancel_after_a_batch)
     work()
-    tidy_imports()
+    tidy_shared()
 
     assert seen == [(500, 0)]
     assert not Entity.objects.exists()

@@ -14,8 +14,8 @@ from annotator.corpus.models import StagedFile
 from annotator.jobs.models import Job, Kind
 from annotator.labeling.detection import taught_settings
 from annotator.projects.models import Project
-from tests.app.sample import documents, json_lines
-from worker.tidying import tidy_imports
+from tests.app.sample import documents, json_lines, stored
+from worker.tidying import tidy_shared
 
 FAULTY = b"id,name\n1,Oslo\n2,\n3,Bergen\n,Nameless\n"
 SKOS = b"""@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -42,10 +42,8 @@ def found(person):
 
 
 def files_left():
-    tidy_imports()
-    return [
-        path for pattern in ("staged/*", "uploads/*") for path in Project.objects.get().folder.glob(pattern)
-    ]
+    tidy_shared()
+    return stored("staged") + stored("uploads")
 
 
 def workbook():

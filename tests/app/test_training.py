@@ -4,10 +4,8 @@ import tightlink
 from annotator.labeling import series
 from annotator.labeling.models import Assignment
 from annotator.projects.models import Project
-from annotator.training.models import CacheUse
 from modeling import learning
-from modeling.features.cache import VectorCache, default_cache_dir
-from tests.app.sample import ENTITIES, documents, work, work_all
+from tests.app.sample import documents, work, work_all
 
 
 def points(admin):
@@ -131,22 +129,3 @@ def test_a_broken_encoder_is_reported_while_labelling_goes_on(admin, with_pool, 
         work_all()
         job = admin.get(f"jobs/{job['id']}/").json()
     assert failed["error"] in job["error"]
-
-
-def test_deleting_a_project_purges_its_files_and_the_embeddings_that_only_it_used(admin):
-    keys = []
-    for text in ("Paris is shared.", "Paris is confidential."):
-        admin.project = admin.post("projects/", {"name": text, "budget": 1}).json()["id"]
-        admin.send("kb", ENTITIES)
-        admin.send("documents", [{"id": "a", "text": text}])
-        work_all()
-        keys.append({bytes.fromhex(key) for key in CacheUse.objects.get(series__project=admin.project).keys})
-    admin.label(1)
-    folder = Project.objects.get(pk=admin.project).folder
-
-    assert admin.delete("./").status_code == 204
-    assert admin.get("./").status_code == 404
-    work()
-    assert not folder.exists() and not Assignment.objects.exists()
-    assert keys[1] - keys[0]
-    assert VectorCache(default_cache_dir()).present([*keys[0], *keys[1]]) == keys[0]

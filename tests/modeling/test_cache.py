@@ -5,6 +5,7 @@ import pytest
 
 from modeling.errors import InputError
 from modeling.features import embeddings as embeddings_module
+from modeling.features.cache import VectorCache
 from modeling.features.embeddings import Embeddings
 from modeling.features.encoder import Encoder
 from modeling.kb import KnowledgeBase
@@ -46,7 +47,7 @@ def reopen(embeddings, tmp_path):
 
 def test_after_warming_training_runs_no_encoder(reopen):
     first, second = reopen(), reopen()
-    assert first.warm(KB, DOCUMENTS) == 1
+    first.warm(KB, DOCUMENTS)
     train(corpus_of(DOCUMENTS, second, ENTITIES), labels_of(DOCUMENTS), Settings())
     assert first.encoder.seen
     assert second.encoder.seen == []
@@ -62,25 +63,27 @@ def test_a_cache_changes_no_vector(reopen):
 
 def test_interrupted_work_resumes_and_nothing_is_encoded_twice(reopen, monkeypatch):
     monkeypatch.setattr(embeddings_module, "BATCH_CHARACTERS", 40)
-    sliced, killed, last = reopen(), reopen(), reopen()
+    killed, last = reopen(), reopen()
 
     def interrupt(step, share):
         raise KeyboardInterrupt
 
-    assert 0 < sliced.warm(KB, DOCUMENTS, seconds=0) < 1
     with pytest.raises(KeyboardInterrupt):
         killed.warm(KB, DOCUMENTS, progress=interrupt)
-    assert last.warm(KB, DOCUMENTS) == 1
+    last.warm(KB, DOCUMENTS)
 
-    seen = [opened.encoder.seen for opened in (sliced, killed, last)]
+    seen = [opened.encoder.seen for opened in (killed, last)]
     assert all(seen)
-    assert sum(map(len, seen)) == len(last.keys(KB, DOCUMENTS))
+    assert sum(map(len, seen)) == len(last.items(KB, DOCUMENTS))
 
 
-def test_forgetting_one_project_keeps_what_another_shares(reopen):
-    first, again = reopen(), reopen()
+def test_forgetting_one_project_keeps_what_another_shares(reopen, tmp_path):
+    first, second, again = reopen(owner=b"first"), reopen(owner=b"second"), reopen()
     first.warm(KB, DOCUMENTS)
-    first.forget(first.keys(KB, DOCUMENTS) - first.keys(KB, []))
+    second.warm(KB, [])
+    cache = VectorCache(tmp_path / "cache")
+    cache.forget(b"first")
+    assert cache.owners() == {b"second"}
     again.warm(KB, DOCUMENTS)
     assert sorted(again.encoder.seen) == ["Mercury", "d1"]
 
@@ -104,11 +107,26 @@ def test_an_encoder_folder_is_known_by_its_contents(reopen, tmp_path):
     assert encoded == [True, False, True]
 
 
-def test_a_damaged_cache_says_that_it_can_be_deleted(reopen, tmp_path):
-    reopen().texts(["Paris"])
+def flip_a_bit(content, value):
+    assert value in content
+    return content.replace(value, bytes([value[0] ^ 1]) + value[1:])
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda *_: b"not a database" * 100, lambda content, _: content[:5000], flip_a_bit]
+)
+def test_what_is_damaged_in_the_cache_is_computed_again_once(reopen, tmp_path, damage):
+    first, second, third = reopen(), reopen(), reopen()
+    values = first.values(["Paris"])
     (database,) = (tmp_path / "cache").iterdir()
-    database.write_bytes(b"not a database" * 100)
-    with pytest.raises(InputError, match="safe to delete"):
+    database.write_bytes(damage(database.read_bytes(), *values.values()))
+    assert second.values(["Paris"]) == third.values(["Paris"]) == values
+    assert (second.encoder.seen, third.encoder.seen) == (["Paris"], [])
+
+
+def test_a_cache_that_cannot_be_opened_says_what_to_do(reopen, tmp_path):
+    (tmp_path / "cache").touch()
+    with pytest.raises(InputError, match="TIGHTLINK_CACHE_DIR"):
         reopen().texts(["Paris"])
 
 
