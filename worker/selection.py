@@ -25,7 +25,7 @@ def select_mentions(lease: Lease) -> None:
     current = series.current(project) or _open_series(lease, workspace)
     with workspace.writing(lease):
         labels, handed_out = workspace.labels(), series.picked_spans(project)
-        settings, version = project.live_settings, versions.latest(project) if current.encoded else None
+        settings, version = project.live_settings, versions.usable(project) if current.encoded else None
         size = queue.wanted(project)
 
     lease.report("Choosing mentions", 0.3)
