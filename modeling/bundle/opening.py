@@ -1,7 +1,6 @@
 """Opening a bundle, and linking documents with it."""
 
 import json
-import lzma
 import tempfile
 import zipfile
 import zlib
@@ -16,7 +15,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from modeling.bundle import layout
-from modeling.bundle.checking import check_files
+from modeling.bundle.checking import check_files, check_zip
 from modeling.candidates.detection import Detector
 from modeling.candidates.detection_settings import DetectionSettings
 from modeling.card import Card
@@ -29,10 +28,9 @@ from modeling.kb import KnowledgeBase
 from modeling.linker import Linker
 from modeling.records import Document, Prediction, spans_of
 
-LARGEST_UNPACKED = 20 * 2**30
 DAMAGE = (
     *(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError),
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, SafetensorError),
+    *(zipfile.BadZipFile, zlib.error, SafetensorError),
 )
 
 
@@ -89,8 +87,8 @@ class Bundle:
     def _unpack(self, path: Path) -> Path:
         self._unpacked = tempfile.TemporaryDirectory(prefix="tightlink-", ignore_cleanup_errors=True)
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED:
-                raise ValueError(f"it unpacks to more than {LARGEST_UNPACKED // 2**30} GB")
+            check_zip(archive.infolist(), path.stat().st_size)
+            # This keeps every name within the folder, and writes a link as a plain file.
             archive.extractall(self._unpacked.name)
         # A bundle folder that someone zipped has its files one level down.
         root = Path(self._unpacked.name)

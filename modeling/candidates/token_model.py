@@ -4,11 +4,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-import torch
-from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
-from transformers.utils import logging
+from transformers import AutoModelForTokenClassification, pipeline
 
 from modeling.errors import InputError
+from modeling.features.pretrained import load_pretrained
 from modeling.text import WORD
 
 WINDOW_TOKENS = 256
@@ -18,26 +17,11 @@ OVERLAP = 1 / 8
 
 class TokenModel:
     def __init__(self, name: str, types: Collection[str] = (), device: str = "auto") -> None:
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            # Naming the attention code stops the model's configuration from naming some to download.
-            self._model, loaded = AutoModelForTokenClassification.from_pretrained(
-                name,
-                trust_remote_code=False,
-                attn_implementation="eager",
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-        # Hub, file and configuration faults share no base class, and all mean the same to the user.
-        except Exception as error:
-            raise InputError(
-                f"The detection model {name!r} could not be downloaded or opened; check its name and the "
-                f"connection to the model hub, or give a folder that holds it ({type(error).__name__})."
-            ) from error
+        self._tokenizer, self._model, whole = load_pretrained(
+            AutoModelForTokenClassification, name, "detection model"
+        )
         labels = self._model.config.id2label.values()
-        if loaded["missing_keys"] or "O" not in labels:
+        if not whole or "O" not in labels:
             raise InputError(f"{name!r} is not a token-classification model with labels such as O and B-LOC.")
         known = {label.removeprefix("B-").removeprefix("I-") for label in labels} - {"O"}
         if unknown := sorted(set(types) - known):

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging
+from transformers import AutoModel
 
 from modeling.arrays import Floats, Ints, unit
 from modeling.errors import InputError
 from modeling.features.kernels import use_onednn
+from modeling.features.pretrained import load_pretrained
 from modeling.records import Document
 
 CHUNK_TOKENS = 126
@@ -22,22 +22,7 @@ SENTENCE_ENDS = frozenset(".!?。！？")
 
 class Encoder:
     def __init__(self, name: str, device: str = "auto") -> None:
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
-        if name.startswith((".", "/")) and not Path(name).is_dir():
-            raise InputError(
-                f"The encoder {name!r} could not be downloaded or opened: there is no such folder."
-            )
-        try:
-            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            self.model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
-        # Hub, file and configuration faults share no base class, and all mean the same to the user.
-        except Exception as error:
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0]
-            raise InputError(
-                f"The encoder {name!r} could not be downloaded or opened; check its name and the "
-                f"connection to the model hub, or give a folder that holds it ({cause})"
-            ) from error
+        self.tokenizer, self.model, _ = load_pretrained(AutoModel, name, "encoder")
         if device == "auto":
             device = "cuda" if torch.cuda.is_available() else "cpu"
         try:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import stat
 import zipfile
 
 import pytest
@@ -246,6 +247,37 @@ def test_a_zip_writes_nothing_outside_its_own_folder(light, tmp_path, monkeypatc
     with zipfile.ZipFile(path, "a") as archive:
         archive.writestr("../escaped", "")
         archive.writestr(str(tmp_path / "escaped"), "")
+        link = zipfile.ZipInfo("link")
+        link.external_attr = (stat.S_IFLNK | 0o777) << 16
+        archive.writestr(link, str(tmp_path))
+        archive.writestr("linked/../../escaped", "")
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     bundle = Bundle(path)
     assert {*tmp_path.iterdir()} == {path, bundle.folder}
+    assert not any(file.is_symlink() for file in bundle.folder.rglob("*"))
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "method", "cause"),
+    [
+        (1, 40 * 2**20, zipfile.ZIP_DEFLATED, "unpacks to far more"),
+        (1001, 0, zipfile.ZIP_STORED, "unpacks to far more"),
+        (1, 10, zipfile.ZIP_BZIP2, "unusual compression"),
+    ],
+)
+def test_a_zip_that_could_fill_the_disk_or_the_memory_is_not_unpacked(light, count, size, method, cause):
+    path = light("light.zip")
+    with zipfile.ZipFile(path, "a", method) as archive:
+        for number in range(count):
+            archive.writestr(f"{number}.txt", bytes(size))
+    with pytest.raises(InputError, match=cause):
+        Bundle(path)
+
+
+def test_opening_and_using_a_folder_writes_nothing(whole, tmp_path, monkeypatch):
+    before = contents(whole.parent)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setenv("TIGHTLINK_CACHE_DIR", str(tmp_path / "cache"))
+    assert predictions(Bundle(whole))
+    assert list(tmp_path.iterdir()) == [] and contents(whole.parent) == before
