@@ -45,4 +45,4 @@ class ReadingSerializer(serializers.Serializer):
         given = self.validated_data
         options = {field.name: given[field.name] for field in fields(ReadOptions) if field.name in given}
         ReadOptions.from_json(options)
-        return {"options": options, "role": given.get("role")}
+        return {"options": options | {"flags": False}, "role": given.get("role")}

@@ -40,12 +40,13 @@ class Ids:
         if self.options.unknown_ids != "refuse":
             self.findings.counts["Ids that the knowledge base lacks"] += 1
             return None
+        hint = self.options.hint
         if match:
-            advice = f"has {shown(match)}, so choose to match ids whatever their prefix (--match-ids)"
+            advice = f"has {shown(match)}, so choose to match ids whatever their prefix{hint('--match-ids')}"
         elif "|" in id:
             advice = 'has no such id; name several entities as "entities": […]'
         else:
-            advice = "has no such id; add it, or choose what becomes of unknown ids (--unknown-ids)"
+            advice = f"has no such id; add it, or choose what becomes of unknown ids{hint('--unknown-ids')}"
         raise InputError(f"{what} {shown(id)} is unknown: the knowledge base {advice}")
 
     def _respelt(self, id: str) -> str | None:

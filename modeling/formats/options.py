@@ -24,12 +24,14 @@ class ReadOptions:
     match_ids: bool = False
     unknown_ids: str = "refuse"
     skip_faults: bool = False
+    # Whether a message that advises an option also names its flag on the command line.
+    flags: bool = True
 
     def __post_init__(self) -> None:
         for name in ("format", "sheet", "language", "unknown_ids"):
             if not isinstance(getattr(self, name), str):
                 raise InputError(f'"{name}" must be a string, not {shown(getattr(self, name))}')
-        for name in ("individuals", "match_ids", "skip_faults"):
+        for name in ("individuals", "match_ids", "skip_faults", "flags"):
             values.flag(getattr(self, name), f'"{name}"')
         for name in values.mapping(self.columns, '"columns"'):
             self.columns_for(name)
@@ -46,6 +48,9 @@ class ReadOptions:
         if unknown := given.keys() - set(names):
             raise InputError(f"there is no reading option {listed(unknown)}: they are {', '.join(names)}")
         return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def hint(self, flag: str) -> str:
+        return f" ({flag})" if self.flags else ""
 
     def columns_for(self, name: str) -> tuple[str, ...]:
         """The headings or column numbers chosen for a field."""

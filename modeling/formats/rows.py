@@ -113,7 +113,7 @@ def _check_columns(table: Table, kind: Kind, source: Source) -> None:
         raise LineError(
             line,
             f"found no column for {listed(missing)} among {listed(cells)}: "
-            f"add a header row that names it, or choose the columns ({example})",
+            f"add a header row that names it, or choose the columns{source.options.hint(example)}",
         )
     for field, indexes in table.columns.items():
         if len(indexes) > 1 and field not in columns.LISTS:

@@ -20,6 +20,3 @@ export function duration(seconds) {
   const minutes = Math.round(seconds / 60);
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
-
-/** A reader's message without its flags of the command line: the data page has a control for each. */
-export const withoutFlags = (message) => message.replace(/ \(--(unknown-ids|match-ids|individuals|column [^)]*)\)/g, "");

@@ -2,7 +2,7 @@
 
 import { api, ApiError, project } from "./api.js";
 import { byId, draw, element } from "./dom.js";
-import { count, moment, withoutFlags } from "./format.js";
+import { count, moment } from "./format.js";
 import { poll } from "./polling.js";
 import { clearProblem, showProblem } from "./problems.js";
 
@@ -53,7 +53,7 @@ function jobRow(job, samples) {
     ),
     unfinished && job.progress > 0 && element("progress", { value: job.progress, ariaLabel: job.title }),
     unfinished && job.step && element("p", { className: "small" }, job.step),
-    job.state === "failed" && element("p", { className: "notice error" }, withoutFlags(job.error)),
+    job.state === "failed" && element("p", { className: "notice error" }, job.error),
     job.state === "failed" &&
       isImport(job) &&
       element("p", { className: "small" }, "Nothing was changed. Correct the file and upload it again."),
@@ -73,7 +73,7 @@ function resultLines(result, samples) {
   );
   return [
     summary && element("p", { className: "muted" }, summary),
-    ...(result.notes ?? []).map((note) => element("p", { className: "small" }, withoutFlags(note))),
+    ...(result.notes ?? []).map((note) => element("p", { className: "small" }, note)),
     samples && element("ul", { className: "plain row samples", ariaLabel: "Samples" }, ...examples),
   ];
 }

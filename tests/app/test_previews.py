@@ -115,6 +115,11 @@ def test_bad_options_are_refused_at_once(admin, options):
     assert admin.post(f"{stage(admin, 'kb', 'kb.csv', FAULTY)}preview/", options).status_code == 400
 
 
+def test_a_message_advises_an_option_without_its_flag_of_the_command_line(admin, with_kb):
+    labelled = [{"id": "d", "text": "Oslo", "mentions": [{"start": 0, "end": 4, "entity": "oslo"}]}]
+    assert admin.upload("documents", labelled)["error"].endswith("what becomes of unknown ids")
+
+
 def test_several_files_are_read_as_a_folder(admin, with_kb):
     files = {"a.txt": b"To Paris.", "a.ann": b"T1\tCity 3 8\tParis\n", "b.txt": b"A Typhoon."}
     result = admin.finish(post(admin, "./documents/", files))["result"]

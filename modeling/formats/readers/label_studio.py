@@ -43,7 +43,9 @@ def _text_key(data: Json, targets: list[str], source: Source) -> str:
     for key in chosen or [*targets, "text", *(strings if len(strings) == 1 else [])]:
         if key in strings:
             return key
-    raise InputError(f"choose the key of the text among {listed(strings)} (--column text=KEY)")
+    raise InputError(
+        f"choose the key of the text among {listed(strings)}{source.options.hint('--column text=KEY')}"
+    )
 
 
 def _mark(region: list[Json], line: int, source: Source) -> Mark:

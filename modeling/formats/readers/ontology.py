@@ -120,7 +120,9 @@ def _subjects(nodes: dict[str, Node], source: Source) -> list[str]:
     ]
     if source.options.individuals or not classes:
         return [*classes, *individuals]
-    source.count("Individuals, left out unless asked for (--individuals)", len(individuals))
+    source.count(
+        f"Individuals, left out unless asked for{source.options.hint('--individuals')}", len(individuals)
+    )
     return list(classes)
 
 

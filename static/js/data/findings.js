@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { describeEntity } from "../entity.js";
-import { count, number, withoutFlags } from "../format.js";
+import { count, number } from "../format.js";
 import { detected } from "./detection.js";
 
 const MOST_FAULTS = 1000;
@@ -11,7 +11,7 @@ const FIELD_NAMES = { id: "the id", name: "the name", text: "the text" };
 export function faultList(faults) {
   const where = ({ file, place }) => [file, typeof place === "number" ? `line ${number(place)}` : place].filter(Boolean).join(", ");
   const rows = faults.map((fault) =>
-    element("tr", {}, element("th", { scope: "row", dir: "auto" }, where(fault)), element("td", { dir: "auto" }, withoutFlags(fault.cause))),
+    element("tr", {}, element("th", { scope: "row", dir: "auto" }, where(fault)), element("td", { dir: "auto" }, fault.cause)),
   );
   return element(
     "div",
@@ -23,7 +23,7 @@ export function faultList(faults) {
 function refusal({ error, table, faults }) {
   const missing = table?.missing.map((field) => FIELD_NAMES[field]).join(" and ");
   return [
-    element("p", { className: "notice error", role: "alert" }, missing ? `Say which column holds ${missing}.` : withoutFlags(error)),
+    element("p", { className: "notice error", role: "alert" }, missing ? `Say which column holds ${missing}.` : error),
     faults.length > 1 && faultList(faults),
   ];
 }
@@ -46,7 +46,7 @@ function summary({ entities, documents, mentions, labels, first, notes, withheld
         "div",
         { className: "stack tight" },
         element("p", { className: "total" }, counts.join(", ")),
-        element("ul", { className: "plain stack tight muted", ariaLabel: "Notes" }, ...notes.map((note) => element("li", {}, withoutFlags(note)))),
+        element("ul", { className: "plain stack tight muted", ariaLabel: "Notes" }, ...notes.map((note) => element("li", {}, note))),
         withheld > 0 &&
           element("p", { className: "notice warning" }, `This file lacks the entities of ${count(withheld, "label")}. If that is a surprise, check the column of ids.`),
       ),
