@@ -139,7 +139,7 @@ def test_an_admin_settles_a_flag_and_accepts_a_proposal(label, open_as):
 
     admin = open_as("admin", page.url.split("/")[-3], "review")
     expect(admin.locator("#queue")).to_contain_text("Which <b>organ?")
-    admin.get_by_label("Name").fill("Lung cancer")
+    admin.get_by_label("Name", exact=True).fill("Lung cancer")
     click(admin, "Accept")
     expect(admin.locator("#queue strong").first).to_have_text("Lung cancer")
     click(admin, "Use this")
@@ -151,6 +151,18 @@ def test_an_admin_settles_a_flag_and_accepts_a_proposal(label, open_as):
     click(admin, "Not in the knowledge base")
     expect(admin.locator(".events li")).to_have_count(3)
     assert labels() == [("cancer", None)]
+
+    admin.get_by_text("Change the label").click()
+    admin.get_by_label("Words of the mention").fill("skin cancer")
+    click(admin, "Keep the label, on these words")
+    expect(admin.locator("input:invalid")).to_have_count(1)
+    admin.get_by_label("Words of the mention").fill("lung cancer")
+    admin.get_by_label("It names several entities").check()
+    for entity in "breast", "ovarian":
+        admin.locator(f"[data-entity={entity}]").click()
+    click(admin, "Use Breast cancer + Ovarian cancer")
+    expect(admin.locator(".events li")).to_have_count(4)
+    assert labels() == [("lung cancer", ["breast", "ovarian"])]
 
 
 @pytest.mark.slow

@@ -4,46 +4,25 @@ import { api, project } from "../api.js";
 import { element } from "../dom.js";
 import { describeEntity } from "../entity.js";
 import { count } from "../format.js";
-import { passageNodes } from "../passage.js";
-import { attempt } from "../problems.js";
 import { Search } from "../search.js";
-import { badge, button } from "./case.js";
+import { badge, button, card, field, quotation } from "./card.js";
 
 const MARGIN = 150;
 
-function field(title, value) {
-  const input = element("input", { value, dir: "auto", autocomplete: "off" });
-  return [element("label", { className: "field" }, title, input), input];
-}
-
 export function proposalCard(proposal, settled) {
   const { id, entity, state, proposer, uses, passage } = proposal;
-  const problem = element("p", { className: "notice error", role: "alert" });
-  const settle = (body) =>
-    attempt(problem, async () => {
-      await api("PUT", `${project}proposals/${id}/`, body);
-      await settled();
-    });
   const origin = proposer
     ? ["Proposed by ", element("bdi", {}, proposer)]
     : ["Proposed in the uploaded file"];
-  return element(
-    "article",
-    { className: "card case" },
-    element(
-      "div",
-      { className: "stack" },
-      element("p", { className: "small" }, ...origin, ` · in ${count(uses, "answer")}`),
-      describeEntity({ ...entity, proposed: false }),
-      passage && element("p", { className: "passage", dir: "auto" }, ...passageNodes(passage, MARGIN)),
-    ),
-    element(
-      "div",
-      { className: "stack" },
-      ...(state === "pending" ? choices : outcome)(proposal, settle),
-      problem,
-    ),
-  );
+  const facts = [
+    element("p", { className: "small" }, ...origin, ` · in ${count(uses, "answer")}`),
+    describeEntity({ ...entity, proposed: false }),
+    passage && quotation(passage, MARGIN),
+  ];
+  return card(facts, (attempt) => {
+    const settle = (body) => attempt(() => api("PUT", `${project}proposals/${id}/`, body).then(settled));
+    return (state === "pending" ? choices : outcome)(proposal, settle);
+  });
 }
 
 function choices({ entity }, settle) {
