@@ -1,11 +1,14 @@
 """Django's settings. With nothing in the environment: SQLite in the user's data folder, and no Redis."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import environ
 from platformdirs import user_data_dir
 
+from annotator.public_url import origin_and_host
 from annotator.secret_key import stored_secret_key
+from modeling.errors import InputError
 from modeling.formats.limits import MAX_FILE_BYTES
 
 env = environ.Env()
@@ -26,6 +29,37 @@ KEEP_DAYS = env.int("TIGHTLINK_KEEP_DAYS", 30)
 SECRET_KEY = env.str("TIGHTLINK_SECRET_KEY", "") or stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = env.list("TIGHTLINK_ALLOWED_HOSTS", default=["127.0.0.1", "localhost", "[::1]"])
 CSRF_TRUSTED_ORIGINS = env.list("TIGHTLINK_CSRF_ORIGINS", default=[])
+PUBLIC_URL, _public_host = origin_and_host(env.str("TIGHTLINK_PUBLIC_URL", ""))
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(_public_host)
+    CSRF_TRUSTED_ORIGINS.append(PUBLIC_URL)
+
+_https = PUBLIC_URL.startswith("https://")
+PROXIES = max(0, int(env.str("TIGHTLINK_PROXIES", "") or _https))
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _https
+if _https:
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = ["^(healthz|readyz)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# Pages give their scripts the CSRF token.
+CSRF_COOKIE_HTTPONLY = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")},
+        "require-trusted-types-for": ["'script'"],
+    }
+}
+
+SENDS_MAIL = bool(env.str("TIGHTLINK_EMAIL_URL", ""))
+if SENDS_MAIL:
+    if not PUBLIC_URL:
+        raise InputError("Set TIGHTLINK_PUBLIC_URL too, so that the links in mails can lead to this server.")
+    vars().update(env.email("TIGHTLINK_EMAIL_URL"))
+    EMAIL_TIMEOUT = 10
+    DEFAULT_FROM_EMAIL = env.str("TIGHTLINK_EMAIL_FROM", "") or f"Tightlink <tightlink@{_public_host}>"
 
 if env.str("DATABASE_URL", ""):
     _database = env.db("DATABASE_URL")
@@ -81,6 +115,8 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "rest_framework",
     "drf_spectacular",
+    "axes",
+    "csp",
     "annotator.projects",
     "annotator.jobs",
     "annotator.kb",
@@ -91,6 +127,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -98,6 +135,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotator.urls"
 
@@ -129,6 +167,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# Only that account from that client has to wait, and further tries do not prolong the wait, so a stranger
+# cannot keep a colleague out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_CLIENT_IP_CALLABLE = "annotator.projects.signing_in.client_address"
+AXES_LOCKOUT_CALLABLE = "annotator.web.accounts.throttled"
+# The other fields of a failed form are stored. `next` may be an invitation's link.
+AXES_SENSITIVE_PARAMETERS = ["username", "old_password", "new_password1", "new_password2", "next"]
+AXES_VERBOSE = False
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {

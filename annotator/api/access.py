@@ -1,7 +1,8 @@
 """Who is calling, and what they may see. To an outsider, a project does not exist."""
 
-from typing import Any, cast
+from typing import cast
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import Http404
@@ -26,15 +27,31 @@ OPEN_WHILE_ARCHIVED = {"project", "member", "next", "exports", "link-text", "exp
 class TokenAuthentication(authentication.TokenAuthentication):
     """DRF's `Authorization: Token …` header, checked against hashed tokens."""
 
-    def authenticate_credentials(self, key: str) -> tuple[User, Any]:
+    def authenticate_credentials(self, key: str) -> tuple[User, str]:
         user = user_of_token(key)
         if user is None:
             raise AuthenticationFailed("This token is not valid.")
-        return user, None
+        return user, key
 
 
 def caller(request: Request) -> User:
     return cast(User, request.user)
+
+
+def link_base(request: Request) -> str:
+    """For links that the caller passes on to others."""
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").removesuffix("/")
+
+
+def require_site_admin(request: Request, deed: str) -> None:
+    if not caller(request).is_superuser:
+        raise PermissionDenied(f"Only a site admin can {deed}.")
+
+
+def check_model_choice(request: Request, what: str, present: str, named: str | None) -> None:
+    """A project's admin may keep the model that a site admin has named, or go back to the default."""
+    if named and named != present:
+        require_site_admin(request, f"name {what}, because the server downloads or opens it")
 
 
 def member_project(request: Request, project_id: int) -> Project:

@@ -1,12 +1,11 @@
 """A project's choices for finding mentions in raw text."""
 
 from rest_framework import serializers
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import admin_project, caller
+from annotator.api.access import admin_project, check_model_choice
 from annotator.corpus import detection
 from modeling.formats.limits import MAX_MENTION_LENGTH
 
@@ -43,8 +42,7 @@ class DetectionView(APIView):
         project = admin_project(request, project_id)
         body = DetectionSerializer(data=request.data, partial=True)
         body.is_valid(raise_exception=True)
-        model = body.validated_data.get("model")
-        if model and model != detection.chosen(project).model and not caller(request).is_superuser:
-            raise PermissionDenied("Only a site admin can name a model, because the server downloads it.")
+        named = body.validated_data.get("model")
+        check_model_choice(request, "a model", detection.chosen(project).model, named)
         detection.choose(project, body.validated_data)
         return self.get(request, project_id)

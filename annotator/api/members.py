@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import admin_project, caller
+from annotator.api.access import admin_project, caller, link_base
 from annotator.api.answers import EffortSerializer
 from annotator.labeling import effort
 from annotator.labeling.services import update_member
@@ -117,7 +117,7 @@ class InvitationsView(APIView):
         body = InvitationSerializer(data=request.data)
         body.is_valid(raise_exception=True)
         invitation, secret = invitations.invite(project, **body.validated_data)
-        link = request.build_absolute_uri(reverse("join", args=[secret]))
+        link = link_base(request) + reverse("join", args=[secret])
         return Response(NewInvitationSerializer({**vars(invitation), "link": link}).data, status=201)
 
 

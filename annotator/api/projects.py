@@ -1,20 +1,19 @@
-"""Projects, their settings and status, and tokens."""
+"""Projects, their settings and their status."""
 
 import math
 from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import admin_project, caller, member_project
+from annotator.api.access import admin_project, caller, check_model_choice, member_project, require_site_admin
 from annotator.api.jobs import JobSerializer
 from annotator.labeling import readiness
 from annotator.labeling.models import ScoredOn
-from annotator.projects import accounts, guidelines, services
+from annotator.projects import guidelines, services
 from annotator.projects.models import Project, Role
 from annotator.training.services import delete_project, status, update_project
 from modeling.settings import ALL_MODELS, COMPLETIONS, DEBIASING, LANGUAGES, PRESETS, STRATEGIES
@@ -68,8 +67,7 @@ class ProjectsView(APIView):
 
     @extend_schema(request=ProjectSerializer, responses={201: ProjectSerializer})
     def post(self, request: Request) -> Response:
-        if not caller(request).is_superuser:
-            raise PermissionDenied("Only a site admin can create projects.")
+        require_site_admin(request, "create projects")
         body = ProjectSerializer(data=request.data)
         body.is_valid(raise_exception=True)
         project = services.create_project(creator=caller(request), **body.validated_data)
@@ -87,6 +85,7 @@ class ProjectView(APIView):
         project = admin_project(request, project_id)
         body = ProjectSerializer(data=request.data, partial=True)
         body.is_valid(raise_exception=True)
+        check_model_choice(request, "an encoder", project.encoder, body.validated_data.get("encoder"))
         update_project(project, **body.validated_data)
         return Response(_render(request, project))
 
@@ -164,14 +163,3 @@ class SetupView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Which steps of the set-up are done, and how often the candidates miss the right entity."""
         return Response(SetupSerializer(readiness.checklist(admin_project(request, project_id))).data)
-
-
-class TokenSerializer(serializers.Serializer):
-    token = serializers.CharField()
-
-
-class TokensView(APIView):
-    @extend_schema(request=None, responses={201: TokenSerializer})
-    def post(self, request: Request) -> Response:
-        """A new token for the caller. It cannot be shown again."""
-        return Response({"token": accounts.create_token(caller(request))}, status=201)

@@ -2,6 +2,7 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from annotator.api import (
+    accounts,
     answers,
     entities,
     export_urls,
@@ -57,6 +58,12 @@ urlpatterns = [
     path("jobs/<int:job_id>/retry/", jobs.RetryView.as_view()),
     path("jobs/<int:job_id>/cancel/", jobs.CancelView.as_view()),
     path("jobs/<int:job_id>/download/", jobs.DownloadView.as_view(), name="download"),
-    path("tokens/", projects.TokensView.as_view()),
+    path("account/", accounts.AccountView.as_view()),
+    path("tokens/", accounts.TokensView.as_view()),
+    path("tokens/<int:token_id>/", accounts.TokenView.as_view()),
+    path("accounts/", accounts.AccountsView.as_view()),
+    path("accounts/<int:user_id>/reset-link/", accounts.ResetLinkView.as_view()),
+    path("forgotten-password/", accounts.ForgottenPasswordView.as_view()),
+    path("reset/", accounts.ResetView.as_view()),
     path("schema/", SpectacularAPIView.as_view()),
 ]

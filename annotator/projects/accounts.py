@@ -2,15 +2,24 @@
 
 import hashlib
 import secrets
+from contextlib import suppress
+from datetime import datetime, timedelta
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import OperationalError, transaction
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
+from django.utils import timezone
 
+from annotator.prepared import Prepared
 from annotator.projects.models import SetupLink, Token
 from modeling.errors import InputError
+
+# A token's last use is noted no more often, so that hardly any request writes for it.
+NOTED_EVERY = timedelta(minutes=10)
 
 
 def digest(secret: str) -> str:
@@ -23,6 +32,11 @@ def find_user(username: str) -> User | None:
     return User.objects.filter(username=User.normalize_username(username)).first()
 
 
+def everyone() -> QuerySet[User]:
+    """A name with a space is that of an account whose archive is still being imported."""
+    return User.objects.exclude(username__contains=" ").order_by(Lower("username"))
+
+
 def create_user(*, username: str, password: str | None, site_admin: bool = False) -> User:
     """An account without a password works by token only."""
     user = User(username=username, is_superuser=site_admin)
@@ -30,9 +44,18 @@ def create_user(*, username: str, password: str | None, site_admin: bool = False
     return user
 
 
-def wake(user: User, password: str) -> None:
+def set_password(user: User, password: str) -> None:
+    """Also wakes a dormant account."""
     user.is_active = True
     _save_with_password(user, password)
+    user.reset_links.all().delete()
+
+
+def set_email(user: User, email: str) -> None:
+    """Links that went to the old address stop working."""
+    user.email = email
+    user.save(update_fields=["email"])
+    user.reset_links.all().delete()
 
 
 def _save_with_password(user: User, password: str | None) -> None:
@@ -46,14 +69,26 @@ def _save_with_password(user: User, password: str | None) -> None:
     user.save()
 
 
-def create_token(user: User) -> str:
+def create_token(user: User, name: str = "") -> str:
     secret = secrets.token_hex(24)
-    Token.objects.create(user=user, digest=digest(secret))
+    Token.objects.create(user=user, digest=digest(secret), name=name)
     return secret
 
 
+@Prepared
+def _token_holder(hashed: str, since: datetime) -> QuerySet[User]:
+    holder = User.objects.filter(tokens__digest=hashed, is_active=True)
+    return holder.annotate(noted=Q(tokens__used_at__gt=since))
+
+
 def user_of_token(secret: str) -> User | None:
-    return User.objects.filter(token__digest=digest(secret), is_active=True).first()
+    hashed, now = digest(secret), timezone.now()
+    user = _token_holder.first(hashed, now - NOTED_EVERY)
+    if user and not vars(user)["noted"]:
+        # On a full disk, people can still read and download.
+        with suppress(OperationalError):
+            Token.objects.filter(digest=hashed).update(used_at=now)
+    return user
 
 
 def _an_admin_can_sign_in() -> bool:

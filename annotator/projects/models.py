@@ -118,12 +118,25 @@ class Invitation(models.Model):
 class Token(models.Model):
     """An API token, of which only the SHA-256 is kept."""
 
-    user = models.ForeignKey(User, models.CASCADE)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    name = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    used_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"token of {self.user}"
+
+
+class ResetLink(models.Model):
+    """The SHA-256 of a link that sets an account's password. Using it deletes it."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="reset_links")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"reset link of {self.user}"
 
 
 class SetupLink(models.Model):

@@ -75,7 +75,7 @@ def add_member(project: Project, *, username: str, role: str, password: str = ""
     """
     user = accounts.find_user(username)
     if user and password and _is_dormant_in(project, user):
-        accounts.wake(user, password)
+        accounts.set_password(user, password)
     elif user and password:
         raise InputError(f"{username} already has an account. Leave the password empty to add it.")
     if not user and not password:

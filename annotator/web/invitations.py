@@ -1,11 +1,11 @@
 """Where an invitation's link leads."""
 
-from django.contrib.auth import login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotator.projects import invitations
+from annotator.projects.signing_in import sign_in
 from annotator.web.forms import NewAccountForm
 from modeling.errors import InputError
 
@@ -26,7 +26,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             user, project = invitations.sign_up(
                 secret, username=fields["username"], password=fields["password"]
             )
-            login(request, user)
+            sign_in(request, user)
             return redirect("project", project.pk)
     except InputError as error:
         form.add_error(None, str(error))

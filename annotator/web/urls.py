@@ -27,4 +27,7 @@ urlpatterns = [
     path("sign-in/", accounts.SignInView.as_view(), name="login"),
     path("sign-out/", LogoutView.as_view(), name="logout"),
     path("account/", accounts.AccountView.as_view(), name="account"),
+    path("accounts/", accounts.all_accounts, name="accounts"),
+    path("forgotten-password/", accounts.forgotten_password, name="forgotten-password"),
+    path("reset/<str:secret>/", accounts.reset, name="reset"),
 ]

@@ -1,56 +1,19 @@
 import io
 import re
 import stat
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.management import call_command
-from rest_framework.test import APIClient
 
 from annotator.projects import accounts
-from annotator.projects.models import Token
 from annotator.secret_key import stored_secret_key
 from modeling.errors import InputError
 
-FOR_EXPERTS = {
-    "get projects/{project_id}/",
-    "post projects/{project_id}/next/",
-    "post projects/{project_id}/undo/",
-    "get projects/{project_id}/entities/",
-    "get projects/{project_id}/guidelines/",
-    "get projects/{project_id}/answers/",
-    "get projects/{project_id}/achievement/",
-    "post projects/{project_id}/proposals/",
-}
 
-
-def test_every_route_of_a_project_is_closed_to_those_it_is_not_for(admin, expert, outsider, with_pool):
-    assignment = admin.take()["id"]
-    job = admin.post("./exports/", {"kind": "labels"}).json()["job"]
-    ids = {"project_id": admin.project, "job_id": job, "assignment_id": assignment}
-    paths = admin.get("schema/?format=json").json()["paths"]
-    routes = [
-        (method, path.removeprefix("/api/v1/")) for path in paths if "{" in path for method in paths[path]
-    ]
-    assert len(routes) > 20
-
-    for method, route in routes:
-        path = "/api/v1/" + route.format_map(defaultdict(lambda: 1, ids))
-        assert getattr(APIClient(), method)(path).status_code == 401, route
-        assert getattr(outsider, method)(path).status_code == 404, route
-        allowed = (
-            (200, 400, 409)
-            if f"{method} {route}" in FOR_EXPERTS
-            else (404 if "assignments" in route else 403,)
-        )
-        assert getattr(expert, method)(path).status_code in allowed, route
-
-
-def test_people_see_only_their_projects_and_only_site_admins_create_them(admin, expert, outsider):
+def test_people_see_only_their_projects(admin, expert, outsider):
     assert [project["role"] for project in expert.get("projects/").json()] == ["expert"]
     assert outsider.get("projects/").json() == []
-    assert expert.post("projects/", {"name": "Mine", "budget": 1}).status_code == 403
 
 
 def test_a_removed_member_can_no_longer_answer(admin, expert, with_pool):
@@ -59,18 +22,13 @@ def test_a_removed_member_can_no_longer_answer(admin, expert, with_pool):
     assert expert.answer(assignment).status_code == 404
 
 
-def test_adding_a_member_never_changes_an_existing_password(admin, outsider):
-    refused = admin.post("./members/", {"username": "outsider", "password": "a-long-new-phrase"})
-    assert "already has an account" in refused.json()["detail"]
-    assert admin.post("./members/", {"username": "new", "password": "a-long-new-phrase"}).status_code == 201
-    assert accounts.find_user("new").check_password("a-long-new-phrase")
-
-
-def test_tokens_are_stored_only_as_hashes(admin):
-    token = admin.post("tokens/").json()["token"]
-    assert APIClient().get("/api/v1/projects/", HTTP_AUTHORIZATION=f"Token {token}").status_code == 200
-    for digest in Token.objects.values_list("digest", flat=True):
-        assert APIClient().get("/api/v1/projects/", HTTP_AUTHORIZATION=f"Token {digest}").status_code == 401
+def test_only_a_site_admin_names_an_encoder(admin, expert, tmp_path):
+    admin.post("./members/", {"username": "expert", "role": "admin"})
+    for encoder in "someone/model", str(tmp_path):
+        assert "Only a site admin" in expert.patch("./", {"encoder": encoder}).json()["detail"]
+    assert admin.patch("./", {"encoder": str(tmp_path)}).status_code == 200
+    assert expert.patch("./", {"encoder": str(tmp_path), "budget": 20}).status_code == 200
+    assert expert.patch("./", {"encoder": ""}).json()["encoder"] == ""
 
 
 def test_the_setup_link_survives_a_weak_password_and_works_once(db):

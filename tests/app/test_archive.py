@@ -205,7 +205,7 @@ def test_a_namesake_gets_no_access_and_a_dormant_member_can_be_given_a_password(
 
     assert not find_user("colleague").is_active and wake(other, "colleague") == 400
     assert (wake(admin.project, "colleague"), wake(admin.project, "colleague")) == (201, 400)
-    assert admin.login(username="colleague", password=PASSWORD)
+    assert find_user("colleague").is_active and find_user("colleague").check_password(PASSWORD)
 
 
 def test_only_site_admins_import_archives_or_see_their_imports(admin, expert, files):

@@ -10,6 +10,9 @@ from tests.live import serve
 
 # Only a broken run waits this long: the first encoding may have to download the encoder on a busy machine.
 PATIENCE_MS = 120_000
+RAISE_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
+  throw new Error(`The page broke its policy: ${event.effectiveDirective}, by ${event.blockedURI}`);
+});"""
 
 
 @pytest.fixture(scope="package")
@@ -31,20 +34,27 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def new_page(browser, server):
-    """Opens a page with cookies of its own. An uncaught error in its scripts fails the test."""
+def errors():
+    """What has gone wrong in the test's pages."""
     errors = []
+    yield errors
+    assert errors == []
+
+
+@pytest.fixture
+def new_page(browser, server, errors):
+    """Opens a page with cookies of its own. An uncaught error or a breach of its CSP fails the test."""
 
     def new_page(session=None):
         page = browser.new_context(base_url=server.url, storage_state=session).new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: errors.append(error.message))
+        page.add_init_script(RAISE_VIOLATIONS)
         return page
 
     yield new_page
     for context in browser.contexts:
         context.close()
-    assert errors == []
 
 
 @pytest.fixture

@@ -70,6 +70,13 @@ def test_no_page_has_a_serious_finding_or_scrolls_sideways(server, make_project,
     ):
         visit(page, address)
     visitor = new_page()
-    for address in "/sign-in/", link, "/join/used/", server.setup_link:
+    for address in (
+        "/sign-in/",
+        "/forgotten-password/",
+        "/reset/used/",
+        link,
+        "/join/used/",
+        server.setup_link,
+    ):
         visit(visitor, address)
     assert findings == {}

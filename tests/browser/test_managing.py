@@ -1,6 +1,8 @@
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import Error, expect
 
 from tests.browser.steps import click, document
+from tests.live import wait_until
 
 ENTITIES = [{"id": "city", "name": "Paris"}]
 
@@ -55,11 +57,28 @@ def test_a_member_can_be_removed(server, make_project, open_as):
     assert "robot" not in server.api.get(f"projects/{project}/members/").text
 
 
-def test_a_token_from_the_account_page_opens_the_api(server, make_project, open_as):
+def test_a_token_from_the_account_page_opens_the_api_until_it_is_revoked(server, make_project, open_as):
     project = make_project()
     page = open_as("expert", project, "label")
     page.get_by_role("link", name="Account of").click()
+    page.get_by_label("What it is for").fill("<b>Nightly")
     click(page, "Make a token")
     expect(page.locator("#token")).to_be_visible()
     headers = {"Authorization": f"Token {page.locator('#token').inner_text()}"}
     assert server.api.get(f"projects/{project}/", headers=headers).json()["role"] == "expert"
+    page.on("dialog", lambda dialog: dialog.accept())
+    click(page, "Revoke the token <b>Nightly")
+    expect(page.locator("#tokens tr")).to_have_count(0)
+    assert server.api.get(f"projects/{project}/", headers=headers).status_code == 401
+
+
+def test_an_inline_style_or_script_is_blocked_and_would_fail_any_test(new_page, errors):
+    page = new_page()
+    page.goto("/sign-in/")
+    page.evaluate("document.body.setAttribute('style', 'display: none')")
+    with pytest.raises(Error, match="TrustedScript"):
+        page.add_script_tag(content="document.body.remove()")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    wait_until(lambda: page.title() and len(errors) == 2)
+    assert "style-src-attr" in errors[0] and "trusted-types" in errors[1]
+    errors.clear()

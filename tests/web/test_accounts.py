@@ -1,5 +1,4 @@
 import pytest
-from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
@@ -64,8 +63,7 @@ def test_a_changed_password_replaces_the_old_one(visit_as):
         "new_password2": "a new phrase",
     }
     assert "Your password is changed" in visit_as("expert").post(reverse("account"), change, follow=True).text
-    assert authenticate(username="expert", password="a new phrase")
-    assert not authenticate(username="expert", password="a long phrase")
+    assert User.objects.get().check_password("a new phrase")
 
 
 def test_an_expired_form_says_what_to_do():

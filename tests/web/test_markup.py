@@ -17,7 +17,7 @@ def pages(visit_as, project):
     project.save()
     admin = visit_as("site-admin")
     addresses = [reverse(pattern.name, args=[project.pk]) for pattern in project_patterns]
-    addresses += map(reverse, ["projects", "new-project", "account"])
+    addresses += map(reverse, ["projects", "new-project", "account", "accounts", "forgotten-password"])
     return {address: admin.get(address, follow=True).text for address in addresses}
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modeling.errors import InputError
-from tightlink.cli import convert, linkers, server, serving, simulate
+from tightlink.cli import accounts, convert, linkers, server, serving, simulate
 from tightlink.cli.groups import GroupedCommand
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ for command in (
     server.serve,
     server.worker,
     server.token,
+    accounts.reset_password,
     linkers.select,
     linkers.train,
     linkers.link,

@@ -4,11 +4,9 @@ import { duration, moment, number } from "../format.js";
 import { onSubmit, values } from "../forms.js";
 import { poll } from "../polling.js";
 import { attempt } from "../problems.js";
+import { cell, endCell, remover } from "../rows.js";
 
 const ROLES = { expert: "Expert", admin: "Admin" };
-
-const cell = (...children) => element("td", {}, ...children);
-const figure = (text) => element("td", { className: "end" }, text);
 
 async function refresh() {
   const [members, efforts, invitations] = await Promise.all(
@@ -38,11 +36,11 @@ function personRow(person, effort) {
     cell(element("bdi", {}, person.username)),
     cell(role),
     cell(budget),
-    figure(number(effort?.answers ?? 0)),
-    figure(number(effort?.skips ?? 0)),
-    figure(effort ? duration(effort.seconds) : "–"),
-    figure(effort ? duration(effort.median_seconds) : "–"),
-    figure(action),
+    endCell(number(effort?.answers ?? 0)),
+    endCell(number(effort?.skips ?? 0)),
+    endCell(effort ? duration(effort.seconds) : "–"),
+    endCell(effort ? duration(effort.median_seconds) : "–"),
+    endCell(action),
   );
 }
 
@@ -78,13 +76,8 @@ function controls({ id, username, role, budget }) {
     }),
     isMe
       ? element("span", { className: "muted" }, "You")
-      : remover("Remove", username, path, () => confirm(question)),
+      : remover("Remove", username, path, refresh, question),
   ];
-}
-
-function remover(verb, name, path, isSure = () => true) {
-  const onclick = () => isSure() && attempt(byId("problem"), () => api("DELETE", path).then(refresh));
-  return element("button", { className: "quiet", ariaLabel: `${verb} ${name}`, onclick }, verb);
 }
 
 function invitationRow({ id, name, role, budget, expires_at: expiry }) {
@@ -96,7 +89,7 @@ function invitationRow({ id, name, role, budget, expires_at: expiry }) {
     cell(ROLES[role]),
     cell(budget === null ? "No limit" : number(budget)),
     cell(when),
-    figure(remover("Revoke", `the invitation ${name}`, `${project}invitations/${id}/`)),
+    endCell(remover("Revoke", `the invitation ${name}`, `${project}invitations/${id}/`, refresh)),
   );
 }
 

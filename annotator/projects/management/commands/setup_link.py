@@ -12,5 +12,5 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> str:
         token = create_setup_token()
         if token is None:
-            raise CommandError("There is already a site admin. Use changepassword if the password is lost.")
+            raise CommandError("There is already a site admin. `tightlink reset-password` lets them back in.")
         return reverse("first-admin", args=[token])
