@@ -1,8 +1,6 @@
 import uuid
 from dataclasses import replace
-from pathlib import Path
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
@@ -62,10 +60,6 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def folder(self) -> Path:
-        return settings.DATA_DIR / "projects" / self.key.hex
 
     @property
     def modeling_settings(self) -> Settings:

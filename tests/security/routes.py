@@ -22,6 +22,8 @@ ASSIGNMENT, JOB = f"{API}assignments/{{assignment_id}}/", f"{API}jobs/{{job_id}}
 # By the start of the address and the rest of it. Outside the API, one audience holds for every method.
 ROUTES = {
     "/": {
+        "healthz": {"GET": ANYONE},
+        "readyz": {"GET": ANYONE},
         "sign-in/": {"GET": ANYONE},
         "sign-out/": {"POST": ANYONE},
         "forgotten-password/": {"GET": ANYONE},

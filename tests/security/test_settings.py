@@ -56,7 +56,7 @@ def test_behind_https_only_the_probes_answer_over_plain_http(run):
     assert (proxied["status"], proxied["csrftoken"]) == (200, True)
     assert "max-age=31536000" in proxied["Strict-Transport-Security"]
     assert (plain["status"], plain["Location"]) == (301, "https://link.example.org/sign-in/")
-    assert "Location" not in probe
+    assert probe["status"] == 200
 
 
 def test_on_one_machine_plain_http_works_and_other_host_names_do_not(run):

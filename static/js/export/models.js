@@ -25,7 +25,7 @@ export function chosenLinker() {
 }
 
 export async function showModels() {
-  const [{ models, recommended }, versions] = await Promise.all(
+  const [{ models, recommended }, all] = await Promise.all(
     ["models/", "versions/"].map((path) => api("GET", project + path)),
   );
   newest = new Map(models.map((point) => [point.model, point]));
@@ -39,10 +39,11 @@ export async function showModels() {
   if (!touched || group.querySelector("[hidden] :checked:is(input)"))
     rows.get(newest.has(preferred) ? preferred : live).querySelector("input").checked = true;
   byId("untuned").hidden = models.length !== 1;
+  const versions = all.filter(({ kept }) => kept);
   byId("earlier").hidden = versions.length === 0;
 
   const selected = versionList.value;
-  draw(versionList, { versions, current: versions.find((v) => v.version === models[0]?.version)?.series }, options);
+  draw(versionList, { versions, current: all.find((v) => v.version === models[0]?.version)?.series }, options);
   if (selected) versionList.value = selected;
 }
 
