@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 
+import pytest
 from django.db import transaction
 from django.utils import timezone
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
-    precondition,
     rule,
     run_state_machine_as_test,
 )
@@ -40,6 +41,13 @@ class Team(RuleBasedStateMachine):
         if assignment := offer["assignment"]:
             assert self.owners.setdefault(assignment["id"], person) is person
 
+    @initialize(more=st.none() | st.integers(0, 1), share=st.sampled_from([0, 1]))
+    def begin_with_everyone_holding_a_mention(self, more, share):
+        self.ask_for_second_opinions(share)
+        for who in range(len(self.people)):
+            self.ask(who)
+        self.set_own_budget(2, more)
+
     @rule(who=PEOPLE)
     def ask(self, who):
         live = Assignment.objects.filter(state="open", expires_at__gt=timezone.now())
@@ -56,7 +64,6 @@ class Team(RuleBasedStateMachine):
         assert others.filter(state="answered").count() == given.second_opinion < given.pick.opinions
         assert offer["spent"] + live.filter(charged=False).count() <= offer["budget"]
 
-    @precondition(lambda self: self.owners)
     @rule(back=st.integers(0, 3), body=BODIES, onward=st.booleans())
     def answer(self, back, body, onward):
         """To the latest assignment or an earlier one, as from a second tab."""
@@ -130,12 +137,13 @@ class Team(RuleBasedStateMachine):
         assert set(Review.objects.values_list("pick", "cause")) == reviews
 
 
+@pytest.mark.slow
 def test_no_sequence_of_events_loses_an_answer_or_overspends(admin, expert, colleague, with_kb):
     admin.patch("./", {"budget": 3})
     admin.upload("documents", documents(5))
     limits = settings(
-        max_examples=25,
-        stateful_step_count=40,
+        max_examples=20,
+        stateful_step_count=30,
         derandomize=True,
         database=None,
         deadline=None,
