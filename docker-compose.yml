@@ -1,5 +1,4 @@
 # Tightlink on PostgreSQL and Redis. See docs/deployment.md.
-name: tightlink
 
 x-app: &app
   build: .
@@ -9,11 +8,31 @@ x-app: &app
     DATABASE_URL: postgres://tightlink@postgres/tightlink
     # Apart from the URL, so that it may hold any character.
     PGPASSWORD: &password ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in the environment or in .env}
+    PGCONNECT_TIMEOUT: "5"
     REDIS_URL: redis://redis:6379/0
-    TIGHTLINK_SECRET_KEY: ${TIGHTLINK_SECRET_KEY:-}
     TIGHTLINK_ALLOWED_HOSTS: ${TIGHTLINK_ALLOWED_HOSTS:-localhost},127.0.0.1
-    TIGHTLINK_CSRF_ORIGINS: ${TIGHTLINK_CSRF_ORIGINS:-}
-    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
+    WEB_CONCURRENCY: ${WEB_CONCURRENCY:-2}
+    # Passed on if the environment or .env sets them.
+    TIGHTLINK_SECRET_KEY:
+    TIGHTLINK_PUBLIC_URL:
+    TIGHTLINK_PROXIES:
+    TIGHTLINK_CSRF_ORIGINS:
+    TIGHTLINK_EMAIL_URL:
+    TIGHTLINK_EMAIL_FROM:
+    TIGHTLINK_MAX_UPLOAD_MB:
+    TIGHTLINK_TRAIN_QUEUE:
+    TIGHTLINK_LOG_LEVEL:
+    TIGHTLINK_LEASE_SECONDS:
+    TIGHTLINK_PART_CHARACTERS:
+    TIGHTLINK_PART_MENTIONS:
+    TIGHTLINK_KEEP_VERSIONS:
+    TIGHTLINK_KEEP_DAYS:
+    TIGHTLINK_S3_BUCKET:
+    TIGHTLINK_S3_ENDPOINT:
+    TIGHTLINK_S3_PREFIX:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_DEFAULT_REGION:
   volumes:
     - data:/data
   depends_on:
@@ -21,6 +40,13 @@ x-app: &app
       condition: service_completed_successfully
     redis:
       condition: service_healthy
+
+x-worker: &worker
+  <<: *app
+  healthcheck:
+    test: [CMD-SHELL, "find /tmp/heartbeat -mmin -1 | grep -q ."]
+    interval: 15s
+    start_period: 60s
 
 services:
   migrate:
@@ -36,23 +62,41 @@ services:
     ports:
       - ${TIGHTLINK_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/')"]
+      test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/readyz')"]
       interval: 15s
       timeout: 10s
       start_period: 30s
 
   # A worker for each queue, so that an import or an encoding never delays the next mention.
   worker-quick:
-    <<: *app
-    command: tightlink worker --queues quick
+    <<: *worker
+    command: tightlink worker --queues quick --heartbeat /tmp/heartbeat
 
   worker-bulk:
-    <<: *app
-    command: tightlink worker --queues bulk
+    <<: *worker
+    command: tightlink worker --queues bulk --heartbeat /tmp/heartbeat
+
+  # The gpu queue on the CPU. The empty profile is the one in force when none is named.
+  worker-cpu:
+    <<: *worker
+    profiles: ["", cpu]
+    command: &gpu-queue tightlink worker --queues gpu --heartbeat /tmp/heartbeat
 
   worker-gpu:
-    <<: *app
-    command: tightlink worker --queues gpu
+    <<: *worker
+    profiles: [gpu]
+    command: *gpu-queue
+    build:
+      context: .
+      args:
+        TORCH_INDEX: ""
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: 1
+              capabilities: [gpu]
 
   postgres:
     image: postgres:17

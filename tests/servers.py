@@ -17,6 +17,7 @@ from functools import cache
 from pathlib import Path
 
 import psycopg
+import pytest
 import redis
 
 # Not DATABASE_URL and REDIS_URL themselves, which may name servers that someone cares about.
@@ -27,6 +28,10 @@ EMBEDDED = {"DATABASE_URL": "", "REDIS_URL": ""}
 
 # Debian keeps PostgreSQL's programs off PATH.
 _POSTGRES_PATH = os.pathsep.join([*map(str, Path("/usr/lib/postgresql").glob("*/bin")), *os.get_exec_path()])
+
+needs_servers = pytest.mark.skipif(
+    not PROVIDED, reason="needs PostgreSQL and Redis: run it under .ci/with-servers"
+)
 
 
 def free_port():
@@ -102,7 +107,7 @@ class Redis(Daemon):
 
 @contextmanager
 def running(kind, **options):
-    # Not in TMPDIR, which the postgres user may be unable to reach.
+    """Not in TMPDIR, which the postgres user may be unable to reach."""
     with tempfile.TemporaryDirectory(prefix="tightlink-server-", dir="/tmp") as folder:
         daemon = kind(folder, **options)
         daemon.start()

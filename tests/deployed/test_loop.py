@@ -1,18 +1,17 @@
-"""The loop on PostgreSQL and Redis: `bash .ci/with-servers ./run test tests/deployed`."""
+"""The loop on the services of docker-compose.yml, run as plain processes."""
 
 import json
+import os
+import signal
+import time
 import zipfile
 
-import pytest
-import redis
-
 import tightlink
-from tests.live import serve, wait_until
-from tests.servers import PROVIDED, REDIS_URL
+from tests.live import wait_until
+from tests.servers import needs_servers
+from tests.stack import deploy
 
-pytestmark = pytest.mark.skipif(
-    not PROVIDED, reason="needs PostgreSQL and Redis, which .ci/with-servers starts"
-)
+pytestmark = needs_servers
 
 KB = "id,name,description\ncat,Jaguar,A large wild cat of the Americas\ncar,Jaguar,A maker of luxury cars\n"
 POOL = {
@@ -43,11 +42,9 @@ def export(server, project, kind):
 
 
 def test_upload_label_curve_and_export_run_on_postgresql_and_redis(tmp_path):
-    broker = redis.Redis.from_url(REDIS_URL)
-    broker.config_resetstat()
     (tmp_path / "kb.csv").write_text(KB)
 
-    with serve(tmp_path / "data") as server:
+    with deploy(tmp_path / "data") as server:
         project = server.api.post("projects/", json={"name": "Jaguars", "budget": 6}).json()["id"]
         for upload in [
             ("kb", tmp_path / "kb.csv"),
@@ -73,12 +70,18 @@ def test_upload_label_curve_and_export_run_on_postgresql_and_redis(tmp_path):
         assert answers.items() <= exported.items()
         (tmp_path / "linker.zip").write_bytes(export(server, project, "linker"))
 
+        assert not list(server.data_dir.glob("*.sqlite3"))
+        [[done]] = server.sql("SELECT count(*) FROM jobs_job WHERE state = 'done'")
+        # Celery sends a message with LPUSH, and a worker that has received one records that with ZADD.
+        commands = server.redis.connect().info("commandstats")
+        assert min(commands["cmdstat_lpush"]["calls"], commands["cmdstat_zadd"]["calls"]) >= done >= 7
+
+        server.processes["worker-bulk"].send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, server.processes["worker-bulk"].pid, os.WSTOPPED)
+        minute_ago = time.time() - 61
+        os.utime(tmp_path / "data/worker-bulk-heartbeat", (minute_ago, minute_ago))
+        assert [name for name in server.processes if not server.is_healthy(name)] == ["worker-bulk"]
+
     assert zipfile.is_zipfile(tmp_path / "linker.zip")
     [link] = tightlink.load(tmp_path / "linker.zip").link("The Jaguar hunts in the jungle.", [(4, 10)])
     assert link.entity == "cat"
-
-    assert not list((tmp_path / "data").glob("*.sqlite3"))
-    [[done]] = server.sql("SELECT count(*) FROM jobs_job WHERE state = 'done'")
-    # Celery sends a message with LPUSH, and a worker that has received one records that with ZADD.
-    commands = broker.info("commandstats")
-    assert min(commands["cmdstat_lpush"]["calls"], commands["cmdstat_zadd"]["calls"]) >= done >= 7

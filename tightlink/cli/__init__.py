@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from modeling.errors import InputError
-from tightlink.cli import accounts, convert, linkers, server, serving, simulate
+from tightlink.cli import accounts, backups, convert, linkers, server, serving, simulate
 from tightlink.cli.groups import GroupedCommand
 
 app = typer.Typer(
@@ -24,6 +24,8 @@ for command in (
     server.worker,
     server.token,
     accounts.reset_password,
+    backups.backup,
+    backups.restore,
     linkers.select,
     linkers.train,
     linkers.link,

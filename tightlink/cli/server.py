@@ -42,6 +42,9 @@ def serve(
 def worker(
     queues: Annotated[str, typer.Option(help="The queues to work on, with commas.")] = "quick,bulk,gpu",
     data_dir: DataDir = None,
+    heartbeat: Annotated[
+        Path | None, typer.Option(help="A file to touch every few seconds, while the database answers.")
+    ] = None,
     supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False,
 ) -> None:
     """Start a Celery worker, for deployments."""
@@ -58,7 +61,7 @@ def worker(
         end_with_supervisor()
     else:
         require_migrated()
-    raise typer.Exit(run_worker(names))
+    raise typer.Exit(run_worker(names, heartbeat))
 
 
 def token(
