@@ -18,6 +18,7 @@ from annotator.projects.models import Project, Token
 from annotator.training.models import LabelCheck
 from tests.app.sample import ENTITIES, Person, documents, work, work_all
 from worker.tasks import attempt_job
+from worker.tasks import attempt_job
 from worker.tidying import tidy_shared
 
 FIRST_FORMAT = Path(__file__).with_name("archive-1")
@@ -292,3 +293,14 @@ def test_an_empty_project_and_a_very_repetitive_one_come_back(admin):
     admin.upload("kb", [{"id": "a", "name": "A"}])
     admin.upload("documents", [{"id": f"d{n}", "text": "ab " * 10**6, "mentions": []} for n in range(7)])
     assert admin.finish(send(admin, admin.download(admin.export("project"))))["result"]["documents"] == 7
+
+
+@pytest.mark.parametrize(
+    "change", [changed("project", encoder="some/model"), changed("detection", choices={"model": "some/model"})]
+)
+def test_an_archive_brings_no_model_unless_the_site_admin_allows_it(admin, files, change):
+    archive = zipped(files | change(files))
+    assert "some/model" in admin.finish(send(admin, archive))["error"]
+    job = send(admin, archive, allow_models=True).json()["job"]
+    attempt_job(job)
+    assert admin.get(f"jobs/{job}/").json()["state"] == "done"

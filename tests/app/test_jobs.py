@@ -1,8 +1,15 @@
+import errno
+import io
+import logging
+import os
+
+import psycopg
 import pytest
+from botocore.exceptions import EndpointConnectionError
 from django.utils import timezone
 
-from annotator.jobs import services
-from annotator.jobs.leases import Lost, Postponed, claim, due_jobs, reclaim
+from annotator.jobs import scratch, services
+from annotator.jobs.leases import LEASE, Lost, Postponed, claim, discard_abandoned_scratch, due_jobs, reclaim
 from annotator.jobs.models import QUEUES, Job, Kind
 from annotator.projects.models import Project
 from modeling.errors import InputError
@@ -96,3 +103,62 @@ def test_a_background_job_comes_last_and_makes_way_for_its_queue_and_for_imports
         services.cancel(comparison)
         with pytest.raises(Lost):
             lease.is_in_the_way()
+
+
+def test_a_worker_on_another_host_is_judged_by_its_lease_alone(job, settings, tmp_path):
+    with claim(job.pk) as lease:
+        settings.DATA_DIR = tmp_path
+        reclaim(QUEUES)
+        lease.renew()
+
+
+def test_a_dead_workers_job_is_requeued_at_once_and_then_its_scratch_goes(job):
+    folder = scratch.folder_named("dead")
+    folder.mkdir(parents=True)
+    Job.objects.update(state="running", holder="dead", lease_until=timezone.now() + LEASE)
+    discard_abandoned_scratch()
+    reclaim(QUEUES)
+    assert list(due_jobs()) == [job]
+    with scratch.scratch_folder() as live:
+        discard_abandoned_scratch()
+        assert live.exists() and not folder.exists()
+
+
+def caused_by(cause):
+    error = InputError("The cache cannot be used.")
+    error.__cause__ = cause
+    return error
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), "the disk is full"),
+        (ValueError("An IO error occurred: 'No space left on device (os error 28)'"), "the disk is full"),
+        (caused_by(OSError(errno.EDQUOT, os.strerror(errno.EDQUOT))), "the disk is full"),
+        (psycopg.errors.AdminShutdown(), "the database is not available"),
+        (EndpointConnectionError(endpoint_url="http://storage.test"), "the file storage is not available"),
+    ],
+)
+def test_an_outage_costs_no_attempts_and_is_named(job, monkeypatch, error, words):
+    for _ in range(4):
+        run_raising(monkeypatch, job, [error])
+        assert (job.state, job.failures) == ("queued", 0) and words in job.step
+        Job.objects.update(due_at=timezone.now())
+    run_raising(monkeypatch, job, [])
+    assert job.state == "done"
+
+
+def test_every_record_from_within_a_job_names_it_and_its_project(job, monkeypatch):
+    (handler,) = (handler for handler in logging.getLogger().handlers if handler.name == "stderr")
+    monkeypatch.setattr(handler, "stream", io.StringIO())
+    with claim(job.pk):
+        logging.getLogger("library").warning("inside")
+    logging.getLogger("library").warning("outside")
+    inside, outside = handler.stream.getvalue().splitlines()
+    assert inside.endswith(f"library [job {job.pk} (select, project {job.project_id})]: inside")
+    assert outside.endswith("library: outside")
+
+
+def test_a_knowledge_base_without_documents_starts_no_selection(with_kb):
+    assert [job.kind for job in Job.objects.all()] == [Kind.IMPORT_KB]
