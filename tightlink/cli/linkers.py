@@ -17,12 +17,11 @@ from tightlink.cli import options
 from tightlink.cli.console import errors, percent, progress_bar
 from tightlink.cli.groups import with_groups
 from tightlink.cli.inputs import Detection, DocumentsReader, KbReader
+from tightlink.cli.options import DEFAULTS
 
 if TYPE_CHECKING:
     from modeling.evaluation.report import Report
     from modeling.kb import KnowledgeBase
-
-DEFAULTS = Settings()
 
 
 @with_groups
@@ -33,22 +32,14 @@ def select(
     strategy: options.Strategy = DEFAULTS.strategy,
     seed: options.Seed = DEFAULTS.seed,
     model: options.Model = DEFAULTS.model,
-    completion: options.Completion = DEFAULTS.completion,
-    debias: options.Debias = DEFAULTS.debias,
-    preset: options.Preset = DEFAULTS.preset,
-    encoder: options.Encoder = DEFAULTS.encoder,
-    language: options.Language = DEFAULTS.language,
-    device: options.Device = DEFAULTS.device,
-    retrieve: options.Retrieve = False,
     *,
+    training: options.Training,
     kb_reader: KbReader,
     reader: DocumentsReader,
     detection: Detection,
 ) -> None:
     """Print the mentions to label next, given the labels already in DOCS."""
-    settings = Settings(
-        model, strategy, completion, encoder, language, device, retrieve, seed, debias, preset
-    )
+    settings = training.settings(model, strategy, seed)
     entities, pool = read_pool(kb, documents, kb_reader, reader)
     knowledge, pool = with_mentions(entities, pool, settings, detection.settings().taught_by(pool))
     from modeling import learning
@@ -56,8 +47,10 @@ def select(
     from modeling.features.embeddings import Embeddings
 
     labels, spans = labels_of(pool), spans_of(pool)
-    embeddings = Embeddings(settings.encoder_name, device) if learning.uses_vectors(settings) else None
-    corpus = Corpus(knowledge, pool, embeddings, retrieve=retrieve)
+    embeddings = (
+        Embeddings(settings.encoder_name, training.device) if learning.uses_vectors(settings) else None
+    )
+    corpus = Corpus(knowledge, pool, embeddings, retrieve=training.retrieve)
     with progress_bar() as progress:
         picks = learning.select(corpus, spans, count, settings, labels=labels, progress=progress)
     write_lines((pick.span._asdict() for pick in picks), sys.stdout)
@@ -73,24 +66,16 @@ def train(
         Path, Option(metavar="DIR", help="The bundle to write: a folder, or a name ending in .zip.")
     ],
     model: options.Model = DEFAULTS.model,
-    completion: options.Completion = DEFAULTS.completion,
-    debias: options.Debias = DEFAULTS.debias,
-    preset: options.Preset = DEFAULTS.preset,
-    encoder: options.Encoder = DEFAULTS.encoder,
-    language: options.Language = DEFAULTS.language,
-    device: options.Device = DEFAULTS.device,
-    retrieve: options.Retrieve = False,
     seed: options.Seed = DEFAULTS.seed,
     include_encoder: Annotated[bool, Option(help="Put the encoder in the bundle, to work offline.")] = True,
     *,
+    training: options.Training,
     kb_reader: KbReader,
     reader: DocumentsReader,
     detection: Detection,
 ) -> None:
     """Write a bundle trained on the labelled mentions in DOCS."""
-    settings = Settings(
-        model, DEFAULTS.strategy, completion, encoder, language, device, retrieve, seed, debias, preset
-    )
+    settings = training.settings(model, seed=seed)
     entities, pool = read_pool(kb, documents, kb_reader, reader)
     taught = detection.settings().taught_by(pool)
     knowledge, pool = with_mentions(entities, pool, settings, taught)
@@ -100,8 +85,8 @@ def train(
     from modeling.features.embeddings import Embeddings
 
     check_destination(out)
-    embeddings = Embeddings(settings.encoder_name, device)
-    corpus = Corpus(knowledge, pool, embeddings, retrieve=retrieve)
+    embeddings = Embeddings(settings.encoder_name, training.device)
+    corpus = Corpus(knowledge, pool, embeddings, retrieve=training.retrieve)
     with progress_bar() as progress:
         linker = learning.train(corpus, labels_of(pool), settings, progress=progress, pool=spans_of(pool))
         save_bundle(

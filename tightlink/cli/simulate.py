@@ -14,12 +14,13 @@ from modeling.candidates.detection_settings import DetectionSettings
 from modeling.errors import InputError
 from modeling.progress import Progress
 from modeling.records import Document, Labels, labels_of
-from modeling.settings import ALL_MODELS, STRATEGIES, Settings
+from modeling.settings import ALL_MODELS, STRATEGIES
 from tightlink.cli import options
 from tightlink.cli.console import errors, progress_bar
 from tightlink.cli.groups import with_groups
 from tightlink.cli.inputs import DocumentsReader, KbReader
-from tightlink.cli.linkers import DEFAULTS, read_pool, with_mentions
+from tightlink.cli.linkers import read_pool, with_mentions
+from tightlink.cli.options import DEFAULTS
 
 MOST_SEEDS = 1000
 SEVERAL = "Repeat it, or separate names with commas, to compare several."
@@ -43,22 +44,14 @@ def simulate(
     ] = False,
     as_json: options.Json = False,
     plot: Annotated[Path | None, Option(metavar="PNG", help="Draw the curves in this file too.")] = None,
-    completion: options.Completion = DEFAULTS.completion,
-    debias: options.Debias = DEFAULTS.debias,
-    preset: options.Preset = DEFAULTS.preset,
-    encoder: options.Encoder = DEFAULTS.encoder,
-    language: options.Language = DEFAULTS.language,
-    device: options.Device = DEFAULTS.device,
-    retrieve: options.Retrieve = False,
     *,
+    training: options.Training,
     kb_reader: KbReader,
     reader: DocumentsReader,
 ) -> None:
     """Print learning curves, with the pool's labels standing in for the expert."""
     variants = [
-        Settings(
-            model_name, strategy_name, completion, encoder, language, device, retrieve, 0, debias, preset
-        )
+        training.settings(model_name, strategy_name)
         for model_name in _names(model or [DEFAULTS.model])
         for strategy_name in _names(strategy or [DEFAULTS.strategy])
     ]
@@ -86,8 +79,8 @@ def simulate(
         raise InputError(f"{test} has no {wanted} to score on.")
     _warn(pool_documents, test_documents, payable, stops[-1])
 
-    embeddings = Embeddings(variants[0].encoder_name, device)
-    corpus = Corpus(knowledge, pool_documents + test_documents, embeddings, retrieve=retrieve)
+    embeddings = Embeddings(variants[0].encoder_name, training.device)
+    corpus = Corpus(knowledge, pool_documents + test_documents, embeddings, retrieve=training.retrieve)
     curves = []
     with progress_bar() as progress:
         corpus.prepare(list(scored), progress)
