@@ -115,7 +115,6 @@ class Runs:
         ]
         return {
             "training": training,
-            "steps": {debias: len(run.history.losses) for debias, run in runs.items()},
             "rate": {debias: len(spans) / median(turn[debias] for turn in turns) for debias in runs},
         }
 
@@ -226,7 +225,6 @@ def corpora_table(runs: Runs) -> str:
 
 def cost_table(runs: Runs) -> str:
     speed = runs.speed()
-    per_step = {debias: speed["training"][debias] / steps for debias, steps in speed["steps"].items()}
     large = [run for name in CORPORA for run in runs.seeds(name, 500, "cft")]
     rows = [
         [
@@ -235,8 +233,8 @@ def cost_table(runs: Runs) -> str:
             "0.95 to 1.05",
         ],
         [
-            "time of a training step, `cft` over `none`",
-            f"{per_step['cft'] / per_step['none']:.2f}",
+            "training time, `cft` over `none`",
+            f"{speed['training']['cft'] / speed['training']['none']:.2f}",
             "at most 2.2",
         ],
         [

@@ -13,7 +13,7 @@ ALL_MODELS = MODELS + FINE_TUNED_MODELS
 STRATEGIES = ("auto", "cross-product", "dense", "candidates", "random")
 COMPLETIONS = ("scaled", "published", "off")
 DEBIASING = ("cft", "none", "focal", "entity-masking", "cfi")
-PRESETS = ("auto", "cpu", "paper")
+PRESETS = ("cpu", "paper", "auto")
 LANGUAGES = (*sorted(LANGUAGE_MAPPING), "other")
 
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -29,8 +29,10 @@ from modeling.refined.schedule import FOLD, WARM_UP
 from modeling.refined.weighing import Mixture
 from modeling.settings import Settings
 
-# Training stops after this many epochs in a row that did the fold no good.
+# Training stops after this many epochs in a row that did the fold harm.
 PATIENCE = 2
+# A smaller rise in the fold's loss is chance, or growing confidence, and the later epoch ranks better.
+HARMLESS_RISE = 0.05
 SECONDS_BETWEEN_CHECKPOINTS = 60
 STEPS_IN_SHOWN_LOSS = 10
 
@@ -51,7 +53,8 @@ class History:
 
     @property
     def epochs_since_best(self) -> int:
-        return self.fold_losses[::-1].index(min(self.fold_losses))
+        """The best is the last epoch whose fold loss is about as low as any."""
+        return [loss <= min(self.fold_losses) + HARMLESS_RISE for loss in self.fold_losses][::-1].index(True)
 
 
 class FineTuning:

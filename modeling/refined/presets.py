@@ -16,9 +16,9 @@ class Preset:
     """
 
     encoder: str
-    margin: int = 16
-    training_tokens: int = 64
-    linking_tokens: int = 96
+    margin: int = 32
+    training_tokens: int = 96
+    linking_tokens: int = 128
     description_tokens: int = 32
     description_layers: int = 1
     dimensions: int = 0

@@ -15,6 +15,7 @@ from modeling.errors import InputError
 from modeling.features.encoder import Encoder
 from modeling.features.featurizer import Featurizer
 from modeling.features.kernels import use_onednn
+from modeling.features.pretrained import refuse_code
 from modeling.ranking import State
 from modeling.records import Entity
 from modeling.refined.chunks import Chunk, Chunker
@@ -50,6 +51,9 @@ class Reader:
         encoder = Encoder(preset.encoder, device)
         model, tokenizer = encoder.model, encoder.tokenizer
         _use_own_kernels(model)
+        if model.device.type == "cpu":
+            # On a CPU, the fused attention's backward pass alone takes a third of a step.
+            model.set_attn_implementation("eager")
         if tokenizer.mask_token_id is None:
             raise InputError(f"The encoder {preset.encoder!r} has no mask token, so it cannot be fine-tuned.")
         definition = tokenizer.backend_tokenizer.to_str()
@@ -143,11 +147,13 @@ class Reader:
 
     @classmethod
     def restore(cls, state: State) -> "Reader":
-        # An "implementation" may name code on the model hub, and opening a bundle must run none.
-        config = {name: value for name, value in state["config"].items() if "implementation" not in name}
+        try:
+            refuse_code(state["config"])
+        except InputError as error:
+            raise InputError(f"The fine-tuned encoder was not opened: {error}.") from None
         preset = Preset(**state["preset"])
         model = AutoModel.from_config(
-            AutoConfig.for_model(**config), trust_remote_code=False, dtype=torch.float32
+            AutoConfig.for_model(**state["config"]), trust_remote_code=False, dtype=torch.float32
         )
         network = Network(model, preset, len(state["types"]), anchored=state["anchored"])
         for name, value in network.named_parameters():

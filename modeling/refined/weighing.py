@@ -18,7 +18,7 @@ from modeling.tensor.parameters import targets_of
 
 # How far the fold may move the weights: prior variances, in the order of the weights.
 COMBINATION_VARIANCES = (0.04, 0.5, 0.04, 1.0, 4.0)
-ENTITY_VARIANCES = (0.03, 0.03, 0.25)
+ENTITY_VARIANCES = (0.01, 0.01, 0.1)
 NIL_VARIANCES = (0.04, 0.04)
 TINY = 1e-6
 
@@ -47,7 +47,7 @@ class Mixture:
     `nil` weighs the two models' log odds of NIL apart from those, so that it cannot disturb the ranking.
     """
 
-    entities: tuple[float, ...] = (0.7, 0.4, 0.4)
+    entities: tuple[float, ...] = (0.7, 0.3, 0.5)
     nil: tuple[float, ...] = (0.85, 0.15)
 
     def fitted(self, tensor: Ranking, refined: Ranking, scores: Floats, answers: Sparse) -> "Mixture":

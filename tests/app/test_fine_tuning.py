@@ -6,10 +6,12 @@ from safetensors import safe_open
 
 from annotator.jobs.leases import due_jobs
 from annotator.jobs.models import Job, Kind
+from annotator.labeling import series
 from annotator.projects.models import Project
 from annotator.training import fine_tuning, versions
 from annotator.training.models import Version
-from tests.app.sample import ENTITIES, documents, json_lines, stored, truth, work_all
+from modeling import learning
+from tests.app.sample import ENTITIES, documents, json_lines, stored, truth, work, work_all
 from tests.live import serve, wait_until
 from worker.tasks import attempt_job
 
@@ -60,6 +62,29 @@ def test_the_recommendation_follows_the_held_out_training_labels(admin, taught):
     )
     assert fine_tuning.recommended_model(taught) == "combined"
     assert versions.latest(taught) == live
+
+
+@pytest.mark.slow
+def test_a_fine_tuning_waits_for_the_gpu_queue_and_is_shown_no_audit_document(admin, with_pool, monkeypatch):
+    shown = set()
+
+    def started(corpus, labels, settings, *, pool, **options):
+        shown.update(span.document for span in [*labels, *pool])
+        return learning.fine_tuning(corpus, labels, settings, pool=pool, **options)
+
+    monkeypatch.setattr("worker.fine_tuning.fine_tuning", started)
+    admin.patch("./", {"budget": 30, "audit_share": 0.2})
+    work_all()
+    admin.label(30)
+    admin.post("./fine-tuning/")
+    work()
+    assert [(job.queue, job.state) for job in fine_tunings()] == [("gpu", "queued")]
+
+    work_all()
+    aside = {span.document for span in series.load(series.current(Project.objects.get())).aside}
+    assert shown and aside and not shown & aside
+    models = admin.get("./models/").json()["models"]
+    assert [(model["labels"], model["n"]) for model in models] == [(24, 6)] * 3
 
 
 @pytest.mark.slow

@@ -80,8 +80,8 @@ def test_a_checkpoint_that_is_damaged_or_of_another_run_is_ignored(start, tmp_pa
     assert start(folder=tmp_path).share == 0
 
 
-def test_training_stops_early_and_goes_back_to_the_best_epoch(start, monkeypatch):
-    run, fold_losses, weights = start(epochs=9), iter([0.5, 0.4, 0.6, 0.7]), []
+def test_training_stops_early_and_goes_back_to_the_last_epoch_that_did_no_harm(start, monkeypatch):
+    run, fold_losses, weights = start(epochs=9), iter([0.5, 0.4, 0.42, 0.46, 0.7]), []
     judge = run.course.judge
 
     def verdict(self, *arguments):
@@ -94,8 +94,8 @@ def test_training_stops_early_and_goes_back_to_the_best_epoch(start, monkeypatch
     while run.course.steps[run.history.step].stage != FOLD:
         run.advance(seconds=0)
 
-    assert run.history.fold_losses == [0.5, 0.4, 0.6, 0.7]
-    assert [torch.equal(run.reader.network.mention_projection, w) for w in weights] == [0, 1, 0, 0]
+    assert run.history.fold_losses == [0.5, 0.4, 0.42, 0.46, 0.7]
+    assert [torch.equal(run.reader.network.mention_projection, w) for w in weights] == [0, 0, 1, 0, 0]
 
 
 def test_the_batch_halves_when_memory_runs_out_and_the_losses_stay_the_same(start):
@@ -113,10 +113,10 @@ def test_too_little_memory_for_one_chunk_is_said_plainly(start):
         with_memory_for(0, start()).advance()
 
 
-def test_the_preset_follows_the_gpu_unless_one_is_named():
-    assert preset_of(Settings(), gpu=False).encoder == ENGLISH_ENCODER
-    assert preset_of(Settings(), gpu=True).encoder == "FacebookAI/roberta-base"
-    assert preset_of(Settings(preset="cpu"), gpu=True) == preset_of(Settings(), gpu=False)
+def test_only_the_auto_preset_follows_the_gpu():
+    assert preset_of(Settings(), gpu=True).encoder == ENGLISH_ENCODER
+    assert preset_of(Settings(preset="auto"), gpu=True).encoder == "FacebookAI/roberta-base"
+    assert preset_of(Settings(preset="auto"), gpu=False) == preset_of(Settings(), gpu=True)
     assert preset_of(Settings(preset="paper", encoder="mine"), gpu=False).encoder == "mine"
 
 

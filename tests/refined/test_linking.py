@@ -1,17 +1,18 @@
 import subprocess
 import sys
 from dataclasses import replace
-from operator import eq
 
 import numpy as np
 import pytest
 
+from modeling.errors import InputError
 from modeling.evaluation.report import evaluate
 from modeling.features.embeddings import Embeddings
 from modeling.learning import select, train
 from modeling.linker import Linker
 from modeling.records import Document, Entity, Label, Mention, labels_of, spans_of
 from modeling.refined.fold import FoldScore, recommended
+from modeling.refined.reader import Reader
 from modeling.refined.weighing import Mixture
 from modeling.settings import ENGLISH_ENCODER, Settings
 from modeling.simulation import linkers
@@ -55,6 +56,13 @@ def test_one_fine_tuning_gives_all_three_models(linker, corpus, tiny):
     for name, predictions in each.items():
         stored = Linker.from_bytes(linker.as_model(name).to_bytes(), corpus.kb)
         assert (stored.settings.model, stored.predict(corpus, spans)) == (name, predictions)
+
+
+def test_a_stored_network_that_names_code_is_refused(linker):
+    state = linker.model.reader.state()
+    state["config"]["attn_implementation"] = "someone/kernel"
+    with pytest.raises(InputError, match=r"encoder was not opened.*may hold or name code"):
+        Reader.restore(state)
 
 
 def test_the_tensors_fold_score_is_that_of_a_model_trained_without_the_fold(finished, linker, corpus):
@@ -146,18 +154,23 @@ def test_a_large_kb_is_read_only_where_it_has_candidates(tiny):
 
 
 @pytest.mark.slow
-def test_the_default_encoder_learns_to_tell_namesakes_by_their_context():
-    """The descriptions are swapped, so that only the labels can put these right."""
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_default_encoder_learns_to_tell_namesakes_by_their_context(seed):
+    """The descriptions are swapped, so only the labels can put these right. The sentences are new ones."""
     planet, metal, cat, car = ENTITIES[:4]
     swaps = [(planet, metal), (metal, planet), (cat, car), (car, cat)]
     entities = [replace(other, id=entity.id) for entity, other in swaps] + ENTITIES[4:]
-    corpus = corpus_of(TAUGHT + POOL, Embeddings(ENGLISH_ENCODER, "cpu"), entities)
+    unseen = [
+        document("sky", "Through the telescope she saw [Mercury] orbit the sun."),
+        document("lab", "Drops of liquid [mercury] leaked from an old thermometer."),
+        document("zoo", "The [jaguar] stalked a deer through the rainforest."),
+        document("road", "A mechanic changed the tyres of the [Jaguar]."),
+    ]
+    corpus = corpus_of(TAUGHT + unseen, Embeddings(ENGLISH_ENCODER, "cpu"), entities)
+    settings = Settings(model="refined", seed=seed)
     untrained, trained = (
-        [
-            p.entity
-            for p in train(corpus, labels, Settings(model="refined")).predict(corpus, spans_of(POOL[-4:]))
-        ]
+        [p.entity for p in train(corpus, labels, settings).predict(corpus, spans_of(unseen))]
         for labels in ({}, labels_of(TAUGHT))
     )
     assert untrained == ["metal", "planet", "car", "cat"]
-    assert sum(map(eq, trained, ["planet", "metal", "cat", "car"])) >= 3
+    assert trained == ["planet", "metal", "cat", "car"]

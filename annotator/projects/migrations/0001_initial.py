@@ -90,7 +90,7 @@ class Migration(migrations.Migration):
                 ("device", models.CharField(default="auto", max_length=40)),
                 ("retrieve", models.BooleanField(default=False)),
                 ("debias", models.CharField(default="cft", max_length=40)),
-                ("preset", models.CharField(default="auto", max_length=40)),
+                ("preset", models.CharField(default="cpu", max_length=40)),
                 ("auto_fine_tune", models.BooleanField(default=True)),
                 ("series", models.PositiveIntegerField(default=0)),
                 ("revision", models.PositiveIntegerField(default=0)),
