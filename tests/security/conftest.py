@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -5,6 +7,7 @@ from annotator.labeling.models import Series
 from annotator.training.models import Predictions
 from tests.app.conftest import admin, colleague, expert, outsider, with_kb, with_pool  # noqa: F401
 from tests.app.sample import ENTITIES, Person, documents, json_lines
+from tests.security.damage import SEED, Faults
 
 
 @pytest.fixture
@@ -45,3 +48,13 @@ def ids(admin, expert, with_pool):  # noqa: F811
         "secret": "unknown",
         "token": "unknown",
     }
+
+
+@pytest.fixture
+def random(request):
+    return Random(f"{SEED} {request.node.name}")
+
+
+@pytest.fixture
+def faults():
+    return Faults()
