@@ -18,12 +18,14 @@ ROOT = Path(__file__).resolve().parent.parent
 TIGHTLINK = [sys.executable, "-P", "-m", "tightlink"]
 
 
-def wait_until(check, seconds=180):
+def wait_until(check, seconds=400):
     """The first true result of `check`. The limit only keeps a broken run from hanging."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.1)
+        waited = time.monotonic() - began
+        assert waited < seconds, "gave up waiting"
+        # A long wait means a busy machine, which eager asking would slow further.
+        time.sleep(min(0.1 + waited / 50, 1))
     return result
 
 

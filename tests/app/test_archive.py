@@ -296,7 +296,8 @@ def test_an_empty_project_and_a_very_repetitive_one_come_back(admin):
 
 
 @pytest.mark.parametrize(
-    "change", [changed("project", encoder="some/model"), changed("detection", choices={"model": "some/model"})]
+    "change",
+    [changed("project", encoder="some/model"), changed("detection", choices={"model": "some/model"})],
 )
 def test_an_archive_brings_no_model_unless_the_site_admin_allows_it(admin, files, change):
     archive = zipped(files | change(files))

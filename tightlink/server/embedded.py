@@ -41,6 +41,7 @@ def run_server(port: int, *, demo: bool, open_browser: bool) -> None:
         sockets=[listener],
         threads=THREADS,
         max_request_body_size=settings.MAX_UPLOAD_BYTES + 2**20,
+        clear_untrusted_proxy_headers=not settings.PROXIES,
     )
     address = f"http://{HOST}:{listener.getsockname()[1]}"
     token = create_setup_token()

@@ -1,0 +1,58 @@
+"""Redis and PostgreSQL going away, and coming back."""
+
+import httpx2
+import pytest
+
+from tests.faults.processes import freeze_in_training
+from tests.servers import needs_servers
+
+pytestmark = [pytest.mark.slow, needs_servers]
+
+
+@pytest.fixture
+def site(deployed):
+    return deployed
+
+
+def probe(site, path):
+    response = httpx2.get(site.url + path, timeout=60, trust_env=False)
+    return response.status_code, response.json()
+
+
+def test_redis_is_emptied_and_then_restarted(site, team):
+    runner, _ = freeze_in_training(team)
+    with site.redis.connect() as broker:
+        broker.flushall()
+    runner.resume()
+    team.wait_for_training()
+
+    runner, _ = freeze_in_training(team)
+    site.redis.stop()
+    try:
+        runner.resume()
+        team.wait_for_answers(5)
+        status, report = probe(site, "/readyz")
+        assert (status, report["broker"]) == (200, False)
+    finally:
+        site.redis.start()
+    team.wait_for_training()
+    team.check()
+    assert probe(site, "/readyz")[1]["broker"]
+
+
+def test_postgresql_crashes_and_is_restarted(site, team):
+    runner, _ = freeze_in_training(team)
+    site.postgres.stop()
+    try:
+        runner.resume()
+        assert [probe(site, path)[0] for path in ("/healthz", "/readyz")] == [200, 503]
+        assert not site.is_healthy("web")
+    finally:
+        site.postgres.start()
+
+    team.wait_for_an_answer_in_flight()
+    site.postgres.stop()
+    site.postgres.start()
+    team.wait_for_training()
+    team.check()
+    assert all(map(site.is_healthy, site.processes))
