@@ -18,7 +18,6 @@ from annotator.projects.models import Project, Token
 from annotator.training.models import LabelCheck
 from tests.app.sample import ENTITIES, Person, documents, work, work_all
 from worker.tasks import attempt_job
-from worker.tasks import attempt_job
 from worker.tidying import tidy_shared
 
 FIRST_FORMAT = Path(__file__).with_name("archive-1")
