@@ -72,7 +72,8 @@ def key_presses(data: Path, count: int, documents: int | None) -> dict[str, list
         )
         wait_until(lambda: server.api.get(f"{path}versions/").json(), seconds=1800)
         with sync_playwright() as playwright:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(bypass_csp=True)  # Playwright's waiting evaluates strings.
             page.set_default_timeout(120_000)
             page.goto(server.api.post(f"{path}invitations/", json={}).json()["link"])
             page.get_by_label("Username").fill("expert")

@@ -12,9 +12,8 @@ from annotator.jobs.leases import Lease, Postponed
 from annotator.kb import proposals
 from annotator.kb.services import all_entities
 from annotator.labeling import series
-from annotator.labeling.labels import counted_answers
 from annotator.labeling.models import Series
-from annotator.labeling.removed import overruled_imports
+from annotator.labeling.teaching import teaching
 from annotator.projects.models import Project
 from annotator.training.models import Version
 from annotator.training.versions import read_linker
@@ -111,22 +110,9 @@ class Workspace:
         return next((m for m in mentions if (m.start, m.end) == (span.start, span.end)), None)
 
     def labels(self) -> dict[Span, Label]:
-        """The only labels that selection and training are ever given, by their spans as corrected."""
-        answers = counted_answers(self._project, pick__audit=False)
-        replaced = proposals.replacements(self._project)
-        overruled = overruled_imports(self._project, self.split)
-        labels = {
-            span: proposals.resolved(label, replaced) if replaced else label
-            for span, label in self._imported_labels.items()
-            if span not in answers and span not in overruled
-        }
-        for original, given in answers.items():
-            span = Span(original.document, given.start, given.end)
-            if given.added or span != original:
-                if self.split.covers(span):
-                    continue
-                self._mark(span, self._uploaded(original))
-            labels[span] = given.label
+        labels, marked = teaching(self._project, self._imported_labels, self.split)
+        for span, original in marked.items():
+            self._mark(span, self._uploaded(original))
         return labels
 
     def _mark(self, span: Span, original: Mention | None) -> None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from annotator.corpus import detection
 from annotator.corpus import services as corpus
-from annotator.kb import proposals
-from annotator.labeling import labels, removed, series
+from annotator.labeling import series
 from annotator.labeling.models import Series
+from annotator.labeling.teaching import teaching
 from annotator.projects.models import Project
 from modeling.candidates.detection_settings import DetectionSettings
-from modeling.records import Document, Mention, Span, labels_of
+from modeling.records import Document, Mention, labels_of
 
 
 def taught_settings(project: Project, arriving: Iterable[Document] = ()) -> DetectionSettings:
@@ -21,19 +21,9 @@ def taught_settings(project: Project, arriving: Iterable[Document] = ()) -> Dete
     Audit and test labels teach it nothing.
     """
     pool = [document for document in (*corpus.all_documents(project), *arriving) if document.role == "pool"]
-    replaced = proposals.replacements(project)
-    answers = labels.counted_answers(project, pick__audit=False)
     last = Series.objects.filter(project=project).order_by("number").last()
-    split = series.load(last) if last else None
-    overruled = removed.overruled_imports(project, split) if split else set()
-
     mentions = defaultdict(list)
-    for span, label in labels_of(pool).items():
-        if span not in answers and span not in overruled:
-            mentions[span.document].append(Mention(span.start, span.end, proposals.resolved(label, replaced)))
-    for original, given in answers.items():
-        span = Span(original.document, given.start, given.end)
-        if not ((given.added or span != original) and split and split.covers(span)):
-            mentions[span.document].append(Mention(span.start, span.end, given.label))
+    for span, label in teaching(project, labels_of(pool), series.load(last) if last else None).labels.items():
+        mentions[span.document].append(Mention(span.start, span.end, label))
     taught = (replace(document, mentions=tuple(mentions[document.id])) for document in pool)
     return detection.chosen(project).taught_by(taught)
