@@ -49,9 +49,10 @@ def load_pretrained(kind: Any, name: str, what: str) -> tuple[Any, Any, bool]:
 
 
 def refuse_code(config: object) -> None:
-    """For a model's configuration as JSON, with those of its parts."""
+    """For a model's configuration as a dict, with those of its parts."""
     for key, value in config.items() if isinstance(config, dict) else ():
-        if value not in _BUILT_IN if "implementation" in key else value and key in _BRING_CODE_OR_PICKLES:
+        names_a_kernel = "implementation" in str(key) and value not in _BUILT_IN
+        if names_a_kernel or (value and key in _BRING_CODE_OR_PICKLES):
             raise InputError(f"the setting {key[:60]!r} may hold or name code")
         refuse_code(value)
 
