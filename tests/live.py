@@ -36,9 +36,12 @@ class Site:
     """
 
     def __init__(self, env, cwd, cleanup):
-        self.env = (
-            os.environ | {"PYTHONPATH": str(ROOT), "DJANGO_SETTINGS_MODULE": "annotator.settings"} | env
-        )
+        checkout = {
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+            "PYTHONPATH": str(ROOT),
+            "DJANGO_SETTINGS_MODULE": "annotator.settings",
+        }
+        self.env = os.environ | checkout | env
         self.data_dir, self._cleanup, self._cwd = Path(env["TIGHTLINK_DATA_DIR"]), cleanup, cwd
 
     def command(self, *arguments):
@@ -50,14 +53,16 @@ class Site:
     def client(self, username, *options):
         made = self.command("token", username, *options)
         assert made.returncode == 0, made.stderr
-        headers = {"Authorization": f"Token {made.stdout.strip()}"}
+        return self.client_with({"Authorization": f"Token {made.stdout.strip()}"})
+
+    def client_with(self, headers):
         client = httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=60, trust_env=False)
         return self._cleanup.enter_context(client)
 
     def sql(self, query, *parameters):
         """The rows of one committed statement on either database, with %s for each parameter."""
         if url := self.env["DATABASE_URL"]:
-            with psycopg.connect(url) as database:
+            with psycopg.connect(url, password=self.env.get("PGPASSWORD")) as database:
                 cursor = database.execute(query, parameters)
                 return cursor.fetchall() if cursor.description else []
         with closing(
@@ -81,6 +86,9 @@ class Site:
         found = wait_until(ended)
         assert found["state"] == state, found
         return found
+
+    def download(self, job):
+        return self.api.get(self.wait_for_job(job)["download"]).raise_for_status().content
 
     def next_assignment(self, project, client=None):
         """The next assignment once it is ready, or None when labelling is finished."""

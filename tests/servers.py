@@ -34,9 +34,17 @@ needs_servers = pytest.mark.skipif(
 )
 
 
+_ports_given = set()
+
+
 def free_port():
+    """Never the same one twice, as its server may be yet to start, or be stopped for a while."""
     with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+        port = server.getsockname()[1]
+    if port in _ports_given:
+        return free_port()
+    _ports_given.add(port)
+    return port
 
 
 class Daemon:

@@ -39,6 +39,11 @@ def _variables(given):
     return variables
 
 
+def command_of(service):
+    default = json.loads(re.search("^CMD (.+)", DOCKERFILE, re.MULTILINE)[1])
+    return shlex.split(SERVICES[service].get("command", "")) or default
+
+
 class Stack(Site):
     """`processes` holds each service's. One that ends is started again, as its restart policy says."""
 
@@ -54,7 +59,6 @@ class Stack(Site):
         database = f"@127.0.0.1:{self.postgres.port}/postgres"
         variables["DATABASE_URL"] = variables["DATABASE_URL"].replace("@postgres/tightlink", database)
         variables["REDIS_URL"] = variables["REDIS_URL"].replace("redis://redis:6379/0", self.redis.url)
-        variables["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
         self._folder.mkdir(parents=True, exist_ok=True)
         super().__init__(variables | env, self._folder, cleanup)
 
@@ -78,7 +82,7 @@ class Stack(Site):
             self._stopping.set()
             self._watcher.join()
         while self.processes:
-            _kill_container(self.processes.popitem()[1])
+            kill_group(self.processes.popitem()[1])
 
     def is_healthy(self, name):
         form, *words = SERVICES[name]["healthcheck"]["test"]
@@ -91,19 +95,19 @@ class Stack(Site):
         return [word.replace("/tmp/", f"{self._folder}/{name}-") for word in addresses]
 
     def _start(self, name):
-        default = json.loads(re.search("^CMD (.+)", DOCKERFILE, re.MULTILINE)[1])
-        command = self._here(name, shlex.split(SERVICES[name].get("command", "")) or default)
+        command = self._here(name, command_of(name))
         return subprocess.Popen(command, cwd=self._folder, env=self.env, stdout=sys.stderr, process_group=0)
 
     def _restart_the_dead(self):
         while not self._stopping.wait(0.2):
             for name, process in self.processes.items():
                 if process.poll() is not None:
-                    _kill_container(process)
+                    kill_group(process)
                     self.processes[name] = self._start(name)
 
 
-def _kill_container(process):
+def kill_group(process):
+    """As when its container or its machine stops."""
     with suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()

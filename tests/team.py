@@ -5,6 +5,7 @@ import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -20,56 +21,56 @@ POOL = 250
 TOP_UP = 4
 
 
-def attempt(client, method, path, **options):
-    """The reply, or None if the server could not give one. A refusal is a failure."""
-    with suppress(httpx2.TransportError):
-        response = client.request(method, path, **options)
-        if response.status_code < 500:
-            assert response.is_success, response.text
-            return response.json()
-    return None
+def insist(client, method, path, refusals=None, **options):
+    """Sends it until it is acknowledged, as the page does. Anything but the server's fault is a failure."""
 
+    def attempt():
+        with suppress(httpx2.TransportError):
+            response = client.request(method, path, **options)
+            if response.status_code < 500:
+                assert response.is_success, response.text
+                return response.json()
+            if refusals is not None:
+                refusals.append(response.text)
+        return None
 
-def insist(client, method, path, **options):
-    """Sends it until it is acknowledged, as the page does."""
-    return wait_until(lambda: attempt(client, method, path, **options))
+    return wait_until(attempt)
 
 
 class Team:
     """One project. Its budget is raised a little whenever it is spent, so the last unit is always contested.
 
-    `acknowledged` holds the document and the entity of each assignment whose answer the server accepted.
+    `acknowledged` holds the document and the entity of each assignment whose answer the server accepted,
+    and `refusals` what it said when it could not serve an expert.
     """
 
     def __init__(self, site, experts):
-        self.site, self.budget, self.acknowledged = site, TOP_UP, {}
+        self.site, self.experts, self.budget = site, experts, TOP_UP
+        self.acknowledged, self.refusals = {}, []
         settings = {"name": "Typhoons", "budget": self.budget, "retrain_every": 2, "auto_fine_tune": False}
         self.project = insist(site.api, "POST", "projects/", json=settings)["id"]
         self.path = f"projects/{self.project}/"
-        self.upload("kb", ENTITIES)
-        self.upload("documents", documents(10, "test", labelled=True), role="test")
-        self.upload("documents", documents(POOL))
+        upload(site, self.project, "kb", ENTITIES)
+        upload(site, self.project, "documents", documents(10, "test", labelled=True), role="test")
+        upload(site, self.project, "documents", documents(POOL))
         wait_until(lambda: labels_learnt(site, self.project) == 0)
 
         self._granting, self._closing, self._dismissed = threading.Lock(), False, threading.Event()
         self._sending = threading.Event()
         self._threads = ThreadPoolExecutor(len(experts))
-        self._experts = [self._threads.submit(self._label, expert) for expert in experts]
-
-    def upload(self, what, rows, **fields):
-        files = {"file": (f"{what}.jsonl", json_lines(rows))}
-        return insist(self.site.api, "POST", f"{self.path}{what}/", files=files, data=fields)["job"]
+        self._at_work = [self._threads.submit(self._label, expert) for expert in experts]
 
     def _label(self, expert):
+        call = partial(insist, expert, refusals=self.refusals)
         # Slower as they go, so that the pool outlasts a recovery on a slow machine.
         while not self._dismissed.wait(0.05 + len(self.acknowledged) / 15):
-            known_budget, offer = self.budget, insist(expert, "POST", f"{self.path}next/")
+            known_budget, offer = self.budget, call("POST", f"{self.path}next/")
             if assignment := offer["assignment"]:
                 answer = truth(assignment)
                 self._sending.set()
                 # Now and then the reply is lost, and the answer sent again.
                 for _ in range(1 if assignment["id"] % 5 else 2):
-                    receipt = insist(expert, "PUT", f"assignments/{assignment['id']}/answer/", json=answer)
+                    receipt = call("PUT", f"assignments/{assignment['id']}/answer/", json=answer)
                 assert assignment["id"] not in self.acknowledged, "an acknowledged answer was asked for again"
                 self.acknowledged[assignment["id"]] = (assignment["document"], answer["entity"])
                 assert receipt["counted"] and len(self.acknowledged) <= self.budget
@@ -79,13 +80,13 @@ class Team:
                         if self._closing:
                             return
                         self.budget += TOP_UP
-                        insist(self.site.api, "PATCH", self.path, json={"budget": self.budget})
+                        call("PATCH", self.path, json={"budget": self.budget})
 
     def wait_until(self, check):
         """Fails at once if an expert has."""
 
         def checked():
-            for expert in self._experts:
+            for expert in self._at_work:
                 if expert.done():
                     expert.result()
             return check()
@@ -108,7 +109,7 @@ class Team:
     def finish(self):
         """The experts spend what is left of the budget."""
         self._closing = True
-        self.wait_until(lambda: all(expert.done() and not expert.result() for expert in self._experts))
+        self.wait_until(lambda: all(expert.done() and not expert.result() for expert in self._at_work))
 
     def dismiss(self):
         self._dismissed.set()
@@ -157,9 +158,17 @@ def stored_versions(site, project):
     return [site.data_dir / "files" / name for [name] in site.sql(query, project)]
 
 
+def upload(site, project, what, rows, **fields):
+    files = {"file": (f"{what}.jsonl", json_lines(rows))}
+    return insist(site.api, "POST", f"projects/{project}/{what}/", files=files, data=fields)["job"]
+
+
+def start_export(site, project, kind, **options):
+    return insist(site.api, "POST", f"projects/{project}/exports/", json={"kind": kind, **options})["job"]
+
+
 def export(site, project, kind, **options):
-    job = insist(site.api, "POST", f"projects/{project}/exports/", json={"kind": kind, **options})["job"]
-    return site.api.get(site.wait_for_job(job)["download"]).raise_for_status().content
+    return site.download(start_export(site, project, kind, **options))
 
 
 def check_project(site, project, acknowledged, damaged_files=()):

@@ -29,7 +29,10 @@ def small_disk():
 
 @contextmanager
 def full(disk, site):
-    """Gives a function that takes up whatever space has been freed since."""
+    """Gives a function that takes up whatever space has been freed since.
+
+    Where no disk could be mounted, the site's processes are forbidden to write to any file instead.
+    """
     if not disk.is_mount():
         try:
             _limit_files(site, 0)

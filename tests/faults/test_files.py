@@ -8,29 +8,37 @@ from pathlib import Path
 import pytest
 
 from tests.faults.disk import full
-from tests.faults.processes import freeze_in_training, kill
-from tests.team import insist, stored_versions
+from tests.faults.processes import kill
+from tests.stack import Stack
+from tests.team import insist, start_export, stored_versions
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("faults")]
 
 
-def test_the_disk_fills_up_and_is_cleared(site, team, capfd):
-    complaints = 0
+def test_the_disk_fills_up_and_is_cleared(site, team, hold_training):
+    """On SQLite answers are refused meanwhile. PostgreSQL has a disk of its own, and goes on taking them."""
+    training = hold_training()
+
+    def job(column):
+        return site.sql(f"SELECT {column} FROM jobs_job WHERE id = %s", training.job)[0][0]
 
     def has_hurt_again_and_again():
-        nonlocal complaints
         fill()
-        complaints += len(
-            re.findall("No space left|disk is full|File too large|disk I/O", capfd.readouterr().err)
-        )
-        return complaints > 5
+        if isinstance(site, Stack):
+            return job("attempt") > 3 and "the disk is full" in job("step")
+        return sum("because the disk" in refusal for refusal in team.refusals) > 5
 
-    runner, _ = freeze_in_training(team)
+    if not isinstance(site, Stack):
+        # Or SQLite could go on for a while in the space that its log already has.
+        site.sql("PRAGMA wal_checkpoint(TRUNCATE)")
     with full(site.data_dir.parent, site) as fill:
-        runner.resume()
+        training.release()
         team.wait_until(has_hurt_again_and_again)
+        if isinstance(site, Stack):
+            team.wait_for_answers(3)
     team.wait_for_training()
     team.check()
+    assert (job("state"), job("failures")) == ("done", 0)
 
 
 def rot(path):
@@ -41,8 +49,8 @@ def rot(path):
     path.write_bytes(content)
 
 
-def test_the_cache_and_the_stored_models_are_damaged(site, team):
-    runner, _ = freeze_in_training(team)
+def test_the_cache_and_the_stored_models_are_damaged(site, team, hold_training):
+    training = hold_training()
     models = stored_versions(site, team.project)
     cached = [path for path in Path(site.env["TIGHTLINK_CACHE_DIR"]).rglob("*") if path.is_file()]
     # With a shared database, hosts fill their caches from these.
@@ -51,14 +59,13 @@ def test_the_cache_and_the_stored_models_are_damaged(site, team):
     for path in [*models, *cached, *shards]:
         rot(path)
     # Its successor has nothing in memory.
-    kill(runner)
+    kill(training.process)
     team.wait_for_training()
     team.check(damaged_files=models)
 
 
 def test_a_damaged_bundle_is_not_served_and_the_next_export_is_whole(site, team):
-    body = {"kind": "linker", "include_encoder": False}
-    job = insist(site.api, "POST", f"{team.path}exports/", json=body)["job"]
+    job = start_export(site, team.project, "linker", include_encoder=False)
     download = site.wait_for_job(job)["download"]
     [[name]] = site.sql("SELECT output FROM jobs_job WHERE id = %s", job)
     rot(site.data_dir / "files" / name)
@@ -87,5 +94,6 @@ def test_an_answer_is_synced_to_the_disk_before_it_is_acknowledged(site, team, t
             tracer.terminate()
 
     before_the_reply, reply, _ = (tmp_path / "calls").read_text().partition("HTTP/1.1 200")
-    assert reply and re.search(r"pwrite64\(\d+<\S+-wal>.*worth keeping", before_the_reply)
-    assert re.search(r"sync\(\d+<\S+-wal>", before_the_reply.rpartition("pwrite64")[2])
+    on_the_log = re.findall(r"(\w+)\(\d+<\S+-wal>(.*)", before_the_reply)
+    assert reply and any("worth keeping" in written for _, written in on_the_log)
+    assert on_the_log[-1][0] in ("fsync", "fdatasync")

@@ -8,53 +8,56 @@ from celery import Celery
 
 from annotator.jobs.broker import TASK_NAME
 from tests.app.sample import documents
-from tests.faults.processes import freeze_in_training, kill, web_server
+from tests.faults.processes import kill, web_server
 from tests.live import TIGHTLINK
 from tests.stack import Stack
+from tests.team import upload
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("faults")]
 
 
 def job_row(site, job):
     return site.sql("SELECT state, attempt, error FROM jobs_job WHERE id = %s", job)[0]
 
 
-def test_the_web_server_is_killed(site, team):
-    server = web_server(site)
+def test_the_web_server_is_killed(site, team, hold_training):
+    """`serve` takes its workers with it, and gunicorn's are killed first."""
+    server, training = web_server(site), hold_training()
     if isinstance(site, Stack):
         team.wait_for_an_answer_in_flight()
         kill(*server.children())
         team.wait_for_answers(3)
     team.wait_for_an_answer_in_flight()
     kill(server)
-    if not isinstance(site, Stack):
+    if isinstance(site, Stack):
+        training.release()
+    else:
+        site.process.wait()
         site.start(int(site.url.rpartition(":")[2]))
-    team.wait_for_answers(3)
+    # Each expert may yet count one answer that the old server acknowledged.
+    team.wait_for_answers(5)
     assert web_server(site).pid != server.pid
     team.check()
 
 
-def test_a_worker_is_killed_while_it_trains(site, team):
-    runner, (job, attempt) = freeze_in_training(team)
-    kill(runner.parent(), runner)
+def test_a_worker_is_killed_while_it_trains(site, team, hold_training):
+    training = hold_training()
+    kill(training.process.parent(), training.process)
     team.wait_for_training()
     team.check()
-    state, attempts, _ = job_row(site, job)
-    assert state == "done" and attempts > attempt
+    assert job_row(site, training.job)[:2] == ("done", 2)
 
 
-def test_a_job_that_always_kills_its_worker_fails_and_the_next_one_runs(site, team):
-    # A first attempt may be over too soon to be caught, but a later one has a new process to set up.
-    killed = []
-    while len(killed) < 3:
-        runner, held = freeze_in_training(team, other_than=killed)
-        kill(runner)
-        killed.append(held)
-    [job] = {job for job, _ in killed}
+def test_a_job_that_always_kills_its_worker_fails_and_the_next_one_runs(site, team, hold_training):
+    first = hold_training()
+    second = hold_training(after=first.process.kill)
+    third = hold_training(after=second.process.kill)
+    third.process.kill()
+    assert first.job == second.job == third.job
     team.wait_for_training()
-    team.check(failed_jobs=[job])
-    _, attempts, error = job_row(site, job)
-    assert attempts == killed[-1][1] and "tried 3 times" in error
+    team.check(failed_jobs=[first.job])
+    _, attempts, error = job_row(site, first.job)
+    assert attempts == 3 and "tried 3 times" in error
 
 
 @contextmanager
@@ -86,7 +89,7 @@ def test_jobs_are_delivered_twice(site, team, tmp_path):
         team.wait_until((tmp_path / "heartbeat").exists)
         wanted = len(versions()) + 4
         team.wait_until(lambda: deliver_again() and len(versions()) >= wanted)
-        job = team.upload("documents", documents(20, "more"))
+        job = upload(site, team.project, "documents", documents(20, "more"))
         team.wait_until(lambda: deliver_again() and job_row(site, job)[0] == "done")
         team.wait_for_answers(3)
         team.check()

@@ -3,10 +3,9 @@
 import httpx2
 import pytest
 
-from tests.faults.processes import freeze_in_training
 from tests.servers import needs_servers
 
-pytestmark = [pytest.mark.slow, needs_servers]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("faults"), needs_servers]
 
 
 @pytest.fixture
@@ -19,17 +18,17 @@ def probe(site, path):
     return response.status_code, response.json()
 
 
-def test_redis_is_emptied_and_then_restarted(site, team):
-    runner, _ = freeze_in_training(team)
+def test_redis_is_emptied_and_then_restarted(site, team, hold_training):
+    training = hold_training()
     with site.redis.connect() as broker:
         broker.flushall()
-    runner.resume()
+    training.release()
     team.wait_for_training()
 
-    runner, _ = freeze_in_training(team)
+    training = hold_training()
     site.redis.stop()
     try:
-        runner.resume()
+        training.release()
         team.wait_for_answers(5)
         status, report = probe(site, "/readyz")
         assert (status, report["broker"]) == (200, False)
@@ -40,11 +39,11 @@ def test_redis_is_emptied_and_then_restarted(site, team):
     assert probe(site, "/readyz")[1]["broker"]
 
 
-def test_postgresql_crashes_and_is_restarted(site, team):
-    runner, _ = freeze_in_training(team)
+def test_postgresql_crashes_and_is_restarted(site, team, hold_training):
+    training = hold_training()
     site.postgres.stop()
     try:
-        runner.resume()
+        training.release()
         assert [probe(site, path)[0] for path in ("/healthz", "/readyz")] == [200, 503]
         assert not site.is_healthy("web")
     finally:

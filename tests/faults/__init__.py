@@ -1,0 +1,1 @@
+"""Faults that strike real processes, while experts label and the linker retrains."""
