@@ -19,12 +19,14 @@ from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.crowd import Key, Shift, admin_of, invite
 from benchmarks.results import kept, table
+from modeling.features.cache import default_cache_dir
 from modeling.settings import ENGLISH_ENCODER
 from tests.live import Site, serve, wait_until
 from tests.servers import EMBEDDED
 from tests.stack import deploy
 
-MODES = {"embedded": partial(serve, env=EMBEDDED), "deployed": deploy}
+CACHE = {"TIGHTLINK_CACHE_DIR": str(default_cache_dir())}
+MODES = {"embedded": partial(serve, env=EMBEDDED), "deployed": partial(deploy, env=CACHE)}
 PATIENCE = 3600
 MENTIONS_PER_FILE = 200_000
 TEAM, THOUGHT_SECONDS = 50, 5
