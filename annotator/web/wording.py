@@ -26,7 +26,7 @@ WORDS = {
     "cft": ("Also train with the name hidden", "Recommended. Counterfactual training."),
     "none": ("Do nothing about it", "For comparison."),
     "focal": ("Weigh hard mentions more", "Focal loss, for comparison."),
-    "entity-masking": ("Sometimes hide the name instead", "For comparison."),
+    "entity-masking": ("Always hide the name", "For comparison."),
     "cfi": ("Subtract what the name alone suggests", "Counterfactual inference, for comparison."),
     "overall": (
         "All mentions",
