@@ -7,6 +7,7 @@ from typing import Any, Self
 from modeling.errors import InputError
 from modeling.formats import values
 from modeling.formats.faults import listed, shown
+from modeling.formats.limits import MAX_LINES
 
 UNKNOWN_IDS = ("refuse", "nil", "unlabelled")
 
@@ -35,7 +36,7 @@ class ReadOptions:
             values.flag(getattr(self, name), f'"{name}"')
         for name in values.mapping(self.columns, '"columns"'):
             self.columns_for(name)
-        if self.header is not None and (type(self.header) is not int or self.header < 0):
+        if self.header is not None and (type(self.header) is not int or not 0 <= self.header <= MAX_LINES):
             raise InputError(f"the header must be a line's number, or 0 for none, not {shown(self.header)}")
         if self.unknown_ids not in UNKNOWN_IDS:
             raise InputError(f"unknown ids can be {listed(UNKNOWN_IDS)}, not {shown(self.unknown_ids)}")

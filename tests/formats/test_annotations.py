@@ -145,6 +145,12 @@ def test_webanno_joins_tokens_and_tells_stacked_spans_apart(saved):
     assert marked(saved("d.tsv", WEBANNO + rows)) == [("New York_1", P2), ("York_1", Label(("a|b",)))]
 
 
+def test_webanno_files_that_were_joined_are_refused(saved):
+    document = f"{WEBANNO}#Text=Oz\n1-1\t0-2\tOz\tP:2\t*\n"
+    with pytest.raises(InputError, match="line 7: a layer is declared below tokens"):
+        read_documents(saved("d.tsv", document * 2))
+
+
 def test_aida_uses_the_id_that_the_knowledge_base_has(saved):
     rows = "-DOCSTART- (1 a)\nNew\tB\tNew York\tNY\thttp://w/NY\t645\n"
     rows += "York\tI\tNew York\tNY\n\nOz\tB\tOz\t--NME--\n"

@@ -157,6 +157,7 @@ def test_a_preview_can_be_corrected_and_given_back(saved):
         ({"columns": ["name"]}, "must be an object"),
         ({"header": 40}, "line 40, which is blank"),
         ({"header": "1"}, "must be a line's number"),
+        ({"header": 10**30}, "must be a line's number"),
         ({"format": "pdf"}, "is not one of"),
         ({"shete": "a"}, 'no reading option "shete"'),
     ],

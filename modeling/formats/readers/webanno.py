@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from modeling.errors import InputError
-from modeling.formats.faults import listed, shown
+from modeling.formats.faults import LineError, listed, shown
 from modeling.formats.layout import laid_out
 from modeling.formats.marks import Mark, draft
 from modeling.formats.source import Draft, Format, Source
@@ -36,10 +36,12 @@ def _documents(source: Source) -> Iterator[Draft]:
     if not source.head.startswith("#FORMAT=WebAnno TSV 3"):
         raise InputError('only WebAnno TSV 3 is supported, which begins with "#FORMAT=WebAnno TSV 3"')
     features: list[_Feature] = []
-    sentences, tokens = [], []
+    sentences, tokens = [], list[_Token]()
     waiting: list[str] = []
     for number, line in source.lines():
         if line.startswith("#T_SP="):
+            if tokens:
+                raise LineError(number, "a layer is declared below tokens: give each document its own file")
             layer, *names = line.removeprefix("#T_SP=").strip().split("|")
             features += [_Feature(layer, name, at) for at, name in enumerate(names or [""], len(features))]
         elif line.startswith("#Text="):
