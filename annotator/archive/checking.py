@@ -182,4 +182,5 @@ class _Checker:
         except (SafetensorError, ValueError, LookupError, TypeError, RecursionError) as error:
             raise InputError(f"The archive is damaged: {name} is not a linker.") from error
         self._require(settings.model == version.model, f"{name} holds another model")
+        self._require(isinstance(settings.encoder, str), f"the encoder in {name} is not a name")
         self.encoders.add(settings.encoder)

@@ -53,7 +53,7 @@ Extra = Annotated[Json, AfterValidator(lambda extra: values.other_keys(extra, fr
 Word = Annotated[Text, Field(max_length=40)]
 Count = Annotated[StrictInt, Field(ge=0, lt=2**31)]
 Share = Annotated[StrictFloat, Field(ge=0, le=1)]
-Amount = StrictInt | StrictFloat
+Amount = Annotated[StrictFloat, Field(ge=0)]
 # The number, from 1, of a line in another table. `Table.points_at` says in which.
 Line = Annotated[StrictInt, Field(ge=1)]
 # The entities' ids, or false for "not a mention".

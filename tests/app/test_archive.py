@@ -3,7 +3,9 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+import safetensors.numpy
 from django.apps import apps
 from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -246,6 +248,7 @@ FAULTS = {
     "another assignment's": changed("assignments", answer=2),
     "not within its document": changed("picks", end=999),
     '"ghost" is not in the knowledge base': changed("documents", mentions=[[0, 1, ["ghost"], None, {}]]),
+    '"record" is wrong': changed("entities", record=["A", "", [], [], 10**400]),
     "an earlier line is repeated": changed("entities", key="sub"),
     "no detection setting 'x'": changed("detection", choices={"x": 1}),
 }
@@ -268,11 +271,20 @@ def test_a_faulty_archive_is_refused_with_its_cause_and_leaves_nothing(admin, fi
     assert traces() == before
 
 
-def test_a_version_whose_file_is_no_linker_is_refused(admin, with_pool):
+def linker_naming(encoder):
+    stored = json.dumps({"settings": {"encoder": encoder}}).encode()
+    return safetensors.numpy.save({"json": np.frombuffer(stored, np.uint8)})
+
+
+def test_a_version_whose_file_is_no_linker_or_brings_a_model_is_refused(admin, with_pool):
     work_all()
     files = unzipped(admin.download(admin.export("project")))
-    job = admin.finish(send(admin, zipped(files | {"versions/1.safetensors": b"\x80\x04N."})))
-    assert "versions/1.safetensors is not a linker" in job["error"]
+    for cause, linker in {
+        "versions/1.safetensors is not a linker": b"\x80\x04N.",
+        "the encoder in versions/1.safetensors is not a name": linker_naming([]),
+        'names the models "some/model"': linker_naming("some/model"),
+    }.items():
+        assert cause in admin.finish(send(admin, zipped(files | {"versions/1.safetensors": linker})))["error"]
 
 
 def test_an_import_that_keeps_crashing_is_never_seen_and_leaves_nothing(admin, files, monkeypatch):
