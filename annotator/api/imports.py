@@ -1,5 +1,6 @@
 """Uploads of a knowledge base and documents, imported at once or staged for a preview."""
 
+from contextlib import suppress
 from typing import IO, Any
 
 from django.conf import settings
@@ -59,9 +60,10 @@ class UploadView(APIView):
     parser_classes = [MultiPartParser]
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # Before authentication, whose CSRF check reads the body.
-        if int(request.META.get("CONTENT_LENGTH") or 0) > settings.MAX_UPLOAD_BYTES:
-            raise TooLarge(f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB.")
+        # Before authentication, whose CSRF check reads the body. Without a length, Django reads none.
+        with suppress(ValueError):
+            if int(request.META.get("CONTENT_LENGTH", "")) > settings.MAX_UPLOAD_BYTES:
+                raise TooLarge(f"An upload can be at most {settings.MAX_UPLOAD_BYTES // 2**20} MB.")
         super().initial(request, *args, **kwargs)
 
     def handle_exception(self, error: Exception) -> Response:

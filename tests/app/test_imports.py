@@ -67,6 +67,11 @@ def test_an_upload_past_the_limit_is_refused(admin, settings):
     assert (response.status_code, response.json()["detail"]) == (413, "An upload can be at most 1 MB.")
 
 
+def test_an_upload_whose_length_is_no_number_counts_as_empty(admin):
+    response = admin.post("./kb/", {"role": "test"}, format="multipart", CONTENT_LENGTH="many")
+    assert (response.status_code, list(response.json())) == (400, ["file"])
+
+
 def test_mentions_are_detected_where_none_are_given(admin, with_kb):
     job = admin.upload("documents", [{"id": "raw", "text": "A Typhoon flew over Paris."}])
     assert job["result"]["detected"] == 2
