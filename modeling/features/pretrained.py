@@ -35,6 +35,9 @@ def load_pretrained(kind: Any, name: str, what: str) -> tuple[Any, Any, bool]:
             dtype=torch.float32,
             output_loading_info=True,
         )
+        # Many settings are first read when the model runs.
+        with torch.no_grad():
+            model(input_ids=tokenizer("a", return_tensors="pt")["input_ids"])
     except InputError as error:
         raise InputError(f"The {what} {name!r} was not opened: {error}.") from None
     # Hub, file and configuration faults share no base class, and all mean the same to the user.

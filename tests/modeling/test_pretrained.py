@@ -70,6 +70,12 @@ def test_a_configuration_that_could_bring_code_is_refused(load, folder, setting)
         load(str(folder))
 
 
+def test_a_model_that_opens_but_cannot_run_is_refused(load, folder):
+    amend(folder / "tokenizer_config.json", model_max_length="many")
+    with pytest.raises(InputError, match="could not be downloaded or opened"):
+        load(str(folder))
+
+
 def test_an_adapter_is_refused(load, folder):
     (folder / "adapter_config.json").write_text('{"base_model_name_or_path": "someone/model"}')
     with pytest.raises(InputError, match="it is an adapter"):
