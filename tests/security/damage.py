@@ -131,6 +131,9 @@ class Hang(BaseException):
 class Faults(dict):
     """One case for each place in the code that failed, so that one run shows every kind."""
 
+    def __init__(self, refusals=InputError):
+        self.refusals = refusals
+
     @contextmanager
     def noted(self, case):
         def hang(*_):
@@ -141,7 +144,7 @@ class Faults(dict):
         try:
             try:
                 yield
-            except InputError as error:
+            except self.refusals as error:
                 assert storable(str(error)), ascii(error)
         except (KeyboardInterrupt, SystemExit):
             raise

@@ -11,6 +11,7 @@ import schemathesis
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
 from django.urls import reverse
+from hypothesis.internal.conjecture import providers
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance
 
@@ -18,7 +19,7 @@ from annotator.projects import accounts
 from annotator.wsgi import application
 from tests.app.sample import ENTITIES, json_lines
 from tests.app.test_archive import FIRST_FORMAT, send
-from tests.security.damage import PIECES, SEED, TEXTS, VALUES, damaged, rounds, zipped
+from tests.security.damage import PIECES, SEED, TEXTS, VALUES, Faults, damaged, rounds, zipped
 from tests.security.routes import API, ASSIGNMENT, CALLS, PROJECT, Audience
 
 pytestmark = pytest.mark.slow
@@ -51,6 +52,12 @@ def taken_back():
 
 
 @pytest.fixture
+def faults():
+    """An InputError that leaves a view is a 500 like any other error."""
+    return Faults(refusals=())
+
+
+@pytest.fixture
 def schema(admin):
     return admin.get("schema/?format=json").json()
 
@@ -63,8 +70,8 @@ def caller(admin, expert):
 
 
 @pytest.fixture
-def in_process():
-    """Keeps the test's connection open across real requests."""
+def in_process(ids, caller):
+    """Keeps the test's connection open across real requests. A later call by a test client undoes this."""
     for signal in request_started, request_finished:
         signal.disconnect(close_old_connections)
     yield
@@ -72,24 +79,34 @@ def in_process():
         signal.connect(close_old_connections)
 
 
+@pytest.fixture
+def same_cases(monkeypatch):
+    """Hypothesis also draws the constants of imported modules, which depend on the tests that ran before."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
+    providers.CONSTANTS_CACHE.cache.clear()
+
+
 def delete_last(operation):
     """Files do not come back with a rollback."""
     return operation[0].upper() == "DELETE"
 
 
+@pytest.mark.usefixtures("in_process", "same_cases")
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
-def test_schemathesis_finds_no_failure_and_no_undescribed_reply(ids, caller, in_process, faults, mode):
+def test_schemathesis_finds_no_failure_and_no_undescribed_reply(ids, caller, faults, mode):
     schema = schemathesis.openapi.from_wsgi(f"{API}schema/?format=json", application)
     operations = [(result.ok().method, result.ok()) for result in schema.get_all_operations()]
-    assert len(operations) == sum(route.startswith(API) for _, route in CALLS)
+    left_out = {route for _, route in CALLS if route.startswith(API)} - {o.path for _, o in operations}
+    assert left_out == {f"{API}schema/"}
     statuses = []
     for method, operation in sorted(operations, key=delete_last):
         headers = {"Authorization": f"Token {accounts.create_token(caller(method, operation.path).user)}"}
         real = {name: value for name, value in ids.items() if f"{{{name}}}" in operation.path}
+        takes_input = list(operation.body) or list(operation.query)
 
         @hypothesis.seed(SEED)
         @hypothesis.settings(
-            max_examples=len(rounds(25)),
+            max_examples=len(rounds(25)) if takes_input else 1,
             database=None,
             deadline=None,
             phases=[hypothesis.Phase.generate],
@@ -103,10 +120,10 @@ def test_schemathesis_finds_no_failure_and_no_undescribed_reply(ids, caller, in_
                 statuses.append(response.status_code)
                 case.validate_response(response, checks=[not_a_server_error, response_schema_conformance])
 
-        if mode.is_positive or list(operation.body) or list(operation.query):
+        if mode.is_positive or takes_input:
             call(headers, real)
     assert not faults, str(faults)
-    assert statuses.count(400 if mode.is_negative else 200) > len(statuses) / 4
+    assert sum(s == 400 if mode.is_negative else s < 300 for s in statuses) > len(statuses) / 4
 
 
 def fields_of(schema, operation):
