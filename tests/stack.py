@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -74,7 +75,8 @@ class Stack(Site):
         self._stopping.clear()
         self._watcher = threading.Thread(target=self._restart_the_dead, daemon=True)
         self._watcher.start()
-        wait_until(lambda: all(map(self.is_healthy, self.processes)))
+        for name in reversed(STARTED_BY_DEFAULT):  # The workers take longest, and are cheapest to ask.
+            wait_until(partial(self.is_healthy, name))
 
     def down(self):
         """Stops all but PostgreSQL and Redis."""

@@ -28,6 +28,9 @@ app.conf.update(
     imports=["worker.tasks"],
     task_ignore_result=True,
     task_acks_late=True,
+    # No limit that waits for an acknowledgement. In memory one takes up to two seconds, and one that Redis
+    # misses while it restarts is never sent again, so the worker would take no more jobs.
+    worker_prefetch_multiplier=0,
     worker_pool="prefork",
     worker_concurrency=1,
     worker_pool_start_method="spawn",  # CUDA cannot be used after a fork.
@@ -37,8 +40,7 @@ app.conf.update(
     broker_connection_max_retries=None,
 )
 if settings.REDIS_URL:
-    app.conf.worker_prefetch_multiplier = 1
+    # A busy worker leaves messages to the idle ones. Without Redis, the poll sends one only when idle.
+    app.conf.worker_disable_prefetch = True
 else:
-    # With the memory transport an acknowledgement takes up to two seconds, and any prefetch limit would
-    # hold the next job back for that long. None is needed, as the poll sends a message only when idle.
-    app.conf.update(worker_prefetch_multiplier=0, broker_transport_options={"polling_interval": 0.05})
+    app.conf.broker_transport_options = {"polling_interval": 0.05}

@@ -8,12 +8,13 @@ from tests.live import wait_until
 from tests.servers import needs_servers
 from tests.stack import deploy
 from tests.team import labelling
+from tests.trap import FULL_PRIORITY
 
 pytestmark = needs_servers
 
 
 def test_the_loop_runs_on_postgresql_and_redis_and_a_stuck_worker_is_reported(tmp_path):
-    with deploy(tmp_path) as site:
+    with deploy(tmp_path, FULL_PRIORITY) as site:
         with labelling(site, [site.api]) as team:
             team.check()
 

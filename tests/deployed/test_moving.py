@@ -7,6 +7,7 @@ from tests.live import serve, wait_until
 from tests.servers import EMBEDDED, needs_servers
 from tests.stack import deploy
 from tests.team import check_project, export, insist, labelling, labels_learnt, stored_answers
+from tests.trap import FULL_PRIORITY
 
 pytestmark = [pytest.mark.slow, needs_servers]
 
@@ -49,14 +50,14 @@ def check_restored(site, team, before):
 
 
 def test_a_site_moves_from_embedded_to_deployed_and_back_and_so_does_one_project(tmp_path):
-    with serve(tmp_path / "laptop", env=EMBEDDED) as laptop:
+    with serve(tmp_path / "laptop", env=EMBEDDED | FULL_PRIORITY) as laptop:
         experts = [laptop.api, laptop.client("ada", "--create-admin")]
         first, before = back_up_at_work(laptop, experts, tmp_path / "laptop.zip")
         archive = export(laptop, first.project, "project")
         refused = laptop.command("restore", tmp_path / "laptop.zip", "--replace")
         assert refused.returncode == 1 and "is in use" in refused.stderr
 
-    with deploy(tmp_path / "volume") as stack:
+    with deploy(tmp_path / "volume", FULL_PRIORITY) as stack:
         assert "is in use" in stack.command("restore", tmp_path / "laptop.zip", "--replace").stderr
         stack.down()
         assert "already has accounts" in stack.command("restore", tmp_path / "laptop.zip").stderr
@@ -77,6 +78,6 @@ def test_a_site_moves_from_embedded_to_deployed_and_back_and_so_does_one_project
 
     restored = laptop.command("restore", tmp_path / "deployed.zip", "--data-dir", tmp_path / "again")
     assert restored.returncode == 0, restored.stderr
-    with serve(tmp_path / "again", env=EMBEDDED) as again:
+    with serve(tmp_path / "again", env=EMBEDDED | FULL_PRIORITY) as again:
         check_restored(again, second, before)
         assert labels_learnt(again, copy) == len(copied)

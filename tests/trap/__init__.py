@@ -8,6 +8,9 @@ import psutil
 
 from tests.live import ROOT, wait_until
 
+# The environment of a site whose workers are not made nice, as they would starve beside other busy sites.
+FULL_PRIORITY = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(Path(__file__).parent)])}
+
 
 @dataclass(frozen=True)
 class Held:
@@ -28,8 +31,7 @@ class Trap:
 
     def __init__(self, folder):
         self._folder, self._seen = folder, set()
-        path = os.pathsep.join([str(ROOT), str(Path(__file__).parent)])
-        self.env = {"PYTHONPATH": path, "TIGHTLINK_TEST_TRAP": str(folder)}
+        self.env = FULL_PRIORITY | {"TIGHTLINK_TEST_TRAP": str(folder)}
 
     def set(self, kind, project):
         """For the next job of that kind to store a file."""

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from annotator import logs, storage
 
-FOLDER = Path(os.environ["TIGHTLINK_TEST_TRAP"])
+FOLDER = os.environ.get("TIGHTLINK_TEST_TRAP")
 
 
 def sprung():
     """The file that holds this process, if a trap was set for its job. Only one process can take a trap."""
     if job := re.search(r"job (\d+) \((\w+), project (\d+)\)", logs._subject.get()):
         try:
-            return (FOLDER / f"{job[2]}-{job[3]}").rename(FOLDER / f"{os.getpid()}-{job[1]}.held")
+            return Path(FOLDER, f"{job[2]}-{job[3]}").rename(Path(FOLDER, f"{os.getpid()}-{job[1]}.held"))
         except FileNotFoundError:
             pass
     return None
@@ -31,6 +31,6 @@ def save(*arguments, really=storage.save):
         hold.with_suffix(".released").unlink(missing_ok=True)
 
 
-storage.save = save
-# At their usual priority the workers would starve beside the other tests.
+if FOLDER:
+    storage.save = save
 os.nice = lambda increment: 0
