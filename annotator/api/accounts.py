@@ -1,7 +1,5 @@
 """The caller's own account and tokens, and the ways back in after a password is lost."""
 
-from typing import Any
-
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.models import User
 from django.shortcuts import get_object_or_404
@@ -13,6 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import caller, link_base, require_site_admin
+from annotator.api.validation import validated
 from annotator.projects import accounts, resets, signing_in
 
 
@@ -39,9 +38,7 @@ class AccountView(APIView):
     @extend_schema(request=AccountChangeSerializer)
     def post(self, request: Request) -> Response:
         """Changes the address or the password. A new password ends the account's other sessions."""
-        user, body = caller(request), AccountChangeSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        changes: dict[str, Any] = body.validated_data
+        user, changes = caller(request), validated(AccountChangeSerializer, request.data)
         if not signing_in.knows_password(request._request, changes["password"]):
             raise serializers.ValidationError({"password": [signing_in.WRONG_PASSWORD]})
         if "new_password" in changes:
@@ -72,9 +69,8 @@ class TokensView(APIView):
 
     @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
-        body = TokenSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        secret = accounts.create_token(caller(request), **body.validated_data)
+        body = validated(TokenSerializer, request.data)
+        secret = accounts.create_token(caller(request), **body)
         token = caller(request).tokens.get(digest=accounts.digest(secret))
         return Response(NewTokenSerializer({**vars(token), "token": secret}).data, status=201)
 
@@ -118,9 +114,8 @@ class ForgottenPasswordView(APIView):
     @extend_schema(request=ForgottenSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Mails a link to the account's address, if it has one. 409 if the server sends no mail."""
-        body = ForgottenSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        resets.mail_link(**body.validated_data)
+        body = validated(ForgottenSerializer, request.data)
+        resets.mail_link(**body)
         return Response(status=204)
 
 
@@ -140,7 +135,6 @@ class ResetView(APIView):
     @extend_schema(request=ResetSerializer, responses=NewAccessSerializer)
     def post(self, request: Request) -> Response:
         """Sets the password, ends the account's sessions, and replaces its tokens with a new one."""
-        body = ResetSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        user = resets.reset(**body.validated_data)
+        body = validated(ResetSerializer, request.data)
+        user = resets.reset(**body)
         return Response({"username": user.username, "token": accounts.create_token(user)})

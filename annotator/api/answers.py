@@ -13,6 +13,7 @@ from annotator.api.access import caller, member_project
 from annotator.api.entities import EntitySerializer, PassageSerializer
 from annotator.api.labeling import ANSWER_KINDS
 from annotator.api.paging import PagedSerializer, PageSerializer, paged
+from annotator.api.validation import validated
 from annotator.kb import services as kb
 from annotator.labeling import effort, series
 from annotator.labeling.models import Assignment, ScoredOn
@@ -43,13 +44,12 @@ class AnswersView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """The caller's own answers, newest first."""
         project = member_project(request, project_id)
-        query = PageSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
+        query = validated(PageSerializer, request.query_params)
         done = (Assignment.State.ANSWERED, Assignment.State.SKIPPED)
         own = project.assignments.filter(expert=caller(request), state__in=done).order_by("-answer")
         page = paged(
             own.select_related("pick", "answer").annotate(key=F("pick__document__key")),
-            **query.validated_data,
+            **query,
         )
         ids = [key for assignment in page["results"] for key in assignment.answer.entities]
         entities = {entity.id: entity for entity in kb.find(project, ids)}

@@ -6,6 +6,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import admin_project, check_model_choice
+from annotator.api.validation import validated
 from annotator.corpus import detection
 from modeling.formats.limits import MAX_MENTION_LENGTH
 
@@ -40,9 +41,8 @@ class DetectionView(APIView):
     def patch(self, request: Request, project_id: int) -> Response:
         """Applies to later uploads and exports. Mentions that were already found stay."""
         project = admin_project(request, project_id)
-        body = DetectionSerializer(data=request.data, partial=True)
-        body.is_valid(raise_exception=True)
-        named = body.validated_data.get("model")
+        body = validated(DetectionSerializer, request.data, partial=True)
+        named = body.get("model")
         check_model_choice(request, "a model", detection.chosen(project).model, named)
-        detection.choose(project, body.validated_data)
+        detection.choose(project, body)
         return self.get(request, project_id)

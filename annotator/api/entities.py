@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from annotator.api.access import admin_project, caller, member_project
+from annotator.api.validation import validated
 from annotator.kb import proposals
 from annotator.kb import services as kb
 from annotator.kb.models import Proposal
@@ -111,9 +112,8 @@ class ProposalsView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Proposes an entity, whose id can be given in answers at once."""
         project = member_project(request, project_id)
-        body = WordingSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        proposal = proposals.propose(project, caller(request), **body.validated_data)
+        body = validated(WordingSerializer, request.data)
+        proposal = proposals.propose(project, caller(request), **body)
         return Response(EntitySerializer(proposal.entity).data, status=201)
 
 
@@ -123,7 +123,6 @@ class ProposalView(APIView):
         """Accepts, merges or rejects it. Labels follow, and only accepting is final."""
         project = admin_project(request, project_id)
         proposal = get_object_or_404(project.proposals, pk=proposal_id)
-        body = SettlementSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        review.settle_proposal(project, proposal, **body.validated_data)
+        body = validated(SettlementSerializer, request.data)
+        review.settle_proposal(project, proposal, **body)
         return Response(_listed(project, pk=proposal_id)[0])

@@ -4,14 +4,14 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from annotator.api.access import admin_project, caller
+from annotator.api.access import admin_project, require_site_admin
 from annotator.api.imports import UploadView
 from annotator.api.jobs import JobSerializer, StartedSerializer, started
+from annotator.api.validation import validated
 from annotator.archive import services as archives
 from annotator.training import exports
 from modeling.settings import ALL_MODELS
@@ -47,9 +47,8 @@ class ExportsView(APIView):
         Unless a version is named, `linker` and `links` first wait for one trained on every answer so far.
         """
         project = admin_project(request, project_id)
-        body = ExportSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return started(exports.start_export(project, **body.validated_data))
+        body = validated(ExportSerializer, request.data)
+        return started(exports.start_export(project, **body))
 
 
 class PastedTextSerializer(LinkerChoiceSerializer):
@@ -72,9 +71,8 @@ class LinkTextView(APIView):
         `{"start", "end", "entity", "confidence", "candidates"}` with offsets in code points.
         """
         project = admin_project(request, project_id)
-        body = PastedTextSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return started(exports.start_linking_text(project, **body.validated_data))
+        body = validated(PastedTextSerializer, request.data)
+        return started(exports.start_linking_text(project, **body))
 
 
 class ArchiveSerializer(serializers.Serializer):
@@ -92,8 +90,7 @@ class ArchiveSerializer(serializers.Serializer):
 class ProjectImportsView(UploadView):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if not caller(request).is_superuser:
-            raise PermissionDenied("Only a site admin can import projects.")
+        require_site_admin(request, "import projects")
 
     @extend_schema(responses=JobSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -104,6 +101,5 @@ class ProjectImportsView(UploadView):
     @extend_schema(request=ArchiveSerializer, responses={202: StartedSerializer})
     def post(self, request: Request) -> Response:
         """Makes a new project from an exported one. The finished job's `result` has its id as `project`."""
-        body = ArchiveSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return started(archives.start_import(name=body.validated_data["file"].name, **body.validated_data))
+        body = validated(ArchiveSerializer, request.data)
+        return started(archives.start_import(name=body["file"].name, **body))

@@ -17,7 +17,8 @@ from annotator import storage
 from annotator.api.access import admin_project
 from annotator.api.errors import TooLarge
 from annotator.api.jobs import StartedSerializer, started
-from annotator.api.reading import ReadingSerializer
+from annotator.api.reading import ReadingSerializer, job_arguments
+from annotator.api.validation import validated
 from annotator.corpus import services as corpus
 from annotator.corpus import staging
 from annotator.corpus.models import StagedFile
@@ -80,10 +81,9 @@ def _start_import(project: Project, content: str, file: IO[bytes], **arguments: 
 
 def _import_at_once(request: Request, project_id: int, content: str) -> Response:
     project = admin_project(request, project_id)
-    body = ImportSerializer(data=request.data)
-    body.is_valid(raise_exception=True)
-    with staging.as_one(body.validated_data["file"]) as (file, name):
-        return _start_import(project, content, file, name=name, **body.arguments())
+    body = validated(ImportSerializer, request.data)
+    with staging.as_one(body["file"]) as (file, name):
+        return _start_import(project, content, file, name=name, **job_arguments(body))
 
 
 class KnowledgeBaseView(UploadView):
@@ -111,10 +111,9 @@ class StagedFilesView(UploadView):
     def post(self, request: Request, project_id: int) -> Response:
         """Keeps a file until it is imported, or for a day after its last preview."""
         project = admin_project(request, project_id)
-        body = StagingSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        with staging.as_one(body.validated_data["file"]) as (file, name):
-            staged = staging.stage(project, file, name=name, content=body.validated_data["content"])
+        body = validated(StagingSerializer, request.data)
+        with staging.as_one(body["file"]) as (file, name):
+            staged = staging.stage(project, file, name=name, content=body["content"])
         return Response(StagedFileSerializer(staged).data, status=201)
 
 
@@ -123,9 +122,7 @@ def _staged(request: Request, project_id: int, upload_id: int) -> StagedFile:
 
 
 def _arguments(request: Request) -> dict[str, Any]:
-    body = ReadingSerializer(data=request.data)
-    body.is_valid(raise_exception=True)
-    return body.arguments()
+    return job_arguments(validated(ReadingSerializer, request.data))
 
 
 class StagedFileView(APIView):

@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project
 from annotator.api.labeling import PassageSerializer
+from annotator.api.validation import validated
 from annotator.training import checks, mistakes
 from annotator.training.outlook import outlook
 from modeling.insight.advice import Verdict
@@ -30,12 +31,6 @@ class EstimateSerializer(serializers.Serializer):
     value = serializers.FloatField(source="accuracy", allow_null=True)
     low = serializers.FloatField(allow_null=True)
     high = serializers.FloatField(allow_null=True)
-
-
-def _checked(query: type[serializers.Serializer], request: Request) -> dict[str, Any]:
-    checked = query(data=request.query_params)
-    checked.is_valid(raise_exception=True)
-    return checked.validated_data
 
 
 class GoalSerializer(serializers.Serializer):
@@ -81,7 +76,9 @@ class ForecastView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Where the live model's overall accuracy is heading, and whether to keep labelling."""
         project = admin_project(request, project_id)
-        return Response(ForecastSerializer(outlook(project, **_checked(GoalSerializer, request))).data)
+        return Response(
+            ForecastSerializer(outlook(project, **validated(GoalSerializer, request.query_params))).data
+        )
 
 
 class ModelChoiceSerializer(serializers.Serializer):
@@ -115,7 +112,7 @@ class ThresholdsView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Accuracy against coverage, and the threshold that held-out training labels suggest."""
         project = admin_project(request, project_id)
-        found = checks.thresholds(project, **_checked(TargetSerializer, request))
+        found = checks.thresholds(project, **validated(TargetSerializer, request.query_params))
         return Response(ThresholdsSerializer(found).data)
 
 
@@ -151,5 +148,5 @@ class ErrorsView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """The newest version's errors on the test set or the audit, by kind."""
         project = admin_project(request, project_id)
-        found = mistakes.errors(project, **_checked(ModelChoiceSerializer, request))
+        found = mistakes.errors(project, **validated(ModelChoiceSerializer, request.query_params))
         return Response(MistakesSerializer(found).data)

@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 
 from annotator import storage
 from annotator.api.access import admin_job, admin_project, caller
+from annotator.api.validation import validated
 from annotator.jobs import services
 from annotator.jobs.models import Job, Kind, State
 from annotator.projects.errors import Conflict
@@ -83,9 +84,8 @@ class JobsView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """The project's last 500 jobs, newest first."""
         project = admin_project(request, project_id)
-        query = JobFilterSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        jobs = project.jobs.filter(parent=None, **query.validated_data).order_by("-id")[:LISTED_JOBS]
+        query = validated(JobFilterSerializer, request.query_params)
+        jobs = project.jobs.filter(parent=None, **query).order_by("-id")[:LISTED_JOBS]
         return Response(JobSerializer(jobs, many=True, context={"request": request}).data)
 
 

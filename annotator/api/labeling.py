@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import caller, member_project, own_assignment
 from annotator.api.entities import EntitySerializer, MatchSerializer, PassageSerializer
+from annotator.api.validation import validated
 from annotator.corpus.models import Document
 from annotator.kb import services as kb
 from annotator.kb.search import matching_alias
@@ -139,12 +140,13 @@ class AnswerView(APIView):
     def put(self, request: Request, assignment_id: int) -> Response:
         """Repeating an answer is harmless, and a different one corrects it."""
         assignment = own_assignment(request, assignment_id)
-        query, body = OnwardSerializer(data=request.query_params), AnswerSerializer(data=request.data)
-        query.is_valid(raise_exception=True)
-        body.is_valid(raise_exception=True)
-        if not query.validated_data["next"]:
-            return Response(_receipt(services.answer(assignment, **body.validated_data)))
-        assignment, offer = services.answer_and_go_on(assignment, caller(request), **body.validated_data)
+        query, body = (
+            validated(OnwardSerializer, request.query_params),
+            validated(AnswerSerializer, request.data),
+        )
+        if not query["next"]:
+            return Response(_receipt(services.answer(assignment, **body)))
+        assignment, offer = services.answer_and_go_on(assignment, caller(request), **body)
         onward = _offer(request, assignment.project, offer)
         return Response(_receipt(assignment) | {"next": onward})
 
@@ -184,6 +186,5 @@ class MentionsView(APIView):
     def post(self, request: Request, assignment_id: int) -> Response:
         """Marks a missed mention in this assignment's document, and hands it to the caller to answer."""
         beside = own_assignment(request, assignment_id)
-        body = SpanSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return _render(request, beside.project, services.add_mention(beside, **body.validated_data))
+        body = validated(SpanSerializer, request.data)
+        return _render(request, beside.project, services.add_mention(beside, **body))

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project, caller, link_base
 from annotator.api.answers import EffortSerializer
+from annotator.api.validation import validated
 from annotator.labeling import effort
 from annotator.labeling.services import update_member
 from annotator.projects import accounts, invitations, services
@@ -52,9 +53,7 @@ class MembersView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Adds a member, or changes a member's role."""
         project = admin_project(request, project_id)
-        body = MemberSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        fields = body.validated_data
+        fields = validated(MemberSerializer, request.data)
         member = services.add_member(
             project, **fields["user"], role=fields["role"], password=fields["password"]
         )
@@ -70,9 +69,8 @@ class MemberView(APIView):
     def patch(self, request: Request, project_id: int, user_id: int) -> Response:
         """Changes a member's role, or tops up their budget."""
         member = get_object_or_404(admin_project(request, project_id).memberships, user__pk=user_id)
-        body = TermsSerializer(data=request.data, partial=True)
-        body.is_valid(raise_exception=True)
-        update_member(member, **body.validated_data)
+        body = validated(TermsSerializer, request.data, partial=True)
+        update_member(member, **body)
         return Response(MemberSerializer(member).data)
 
     def delete(self, request: Request, project_id: int, user_id: int) -> Response:
@@ -114,9 +112,8 @@ class InvitationsView(APIView):
     @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request, project_id: int) -> Response:
         project = admin_project(request, project_id)
-        body = InvitationSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        invitation, secret = invitations.invite(project, **body.validated_data)
+        body = validated(InvitationSerializer, request.data)
+        invitation, secret = invitations.invite(project, **body)
         link = link_base(request) + reverse("join", args=[secret])
         return Response(NewInvitationSerializer({**vars(invitation), "link": link}).data, status=201)
 
@@ -152,11 +149,8 @@ class JoinView(APIView):
     @extend_schema(request=JoinSerializer, responses=JoinedSerializer)
     def post(self, request: Request) -> Response:
         """Accepts an invitation for the caller, or for a new account if the call is anonymous."""
-        body = JoinSerializer(data=request.data, context={"user": request.user})
-        body.is_valid(raise_exception=True)
+        body = validated(JoinSerializer, request.data, context={"user": request.user})
         if request.user.is_authenticated:
-            return Response(
-                {"project": invitations.accept(user=caller(request), **body.validated_data).pk, "token": None}
-            )
-        user, project = invitations.sign_up(**body.validated_data)
+            return Response({"project": invitations.accept(user=caller(request), **body).pk, "token": None})
+        user, project = invitations.sign_up(**body)
         return Response({"project": project.pk, "token": accounts.create_token(user)})

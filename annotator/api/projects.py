@@ -11,6 +11,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project, caller, check_model_choice, member_project, require_site_admin
 from annotator.api.jobs import JobSerializer
+from annotator.api.validation import validated
 from annotator.labeling import readiness
 from annotator.labeling.models import ScoredOn
 from annotator.projects import guidelines, services
@@ -68,9 +69,8 @@ class ProjectsView(APIView):
     @extend_schema(request=ProjectSerializer, responses={201: ProjectSerializer})
     def post(self, request: Request) -> Response:
         require_site_admin(request, "create projects")
-        body = ProjectSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        project = services.create_project(creator=caller(request), **body.validated_data)
+        body = validated(ProjectSerializer, request.data)
+        project = services.create_project(creator=caller(request), **body)
         return Response(_render(request, project), status=201)
 
 
@@ -83,10 +83,9 @@ class ProjectView(APIView):
     def patch(self, request: Request, project_id: int) -> Response:
         """Changes settings. Raising the budget also counts the answers that came late."""
         project = admin_project(request, project_id)
-        body = ProjectSerializer(data=request.data, partial=True)
-        body.is_valid(raise_exception=True)
-        check_model_choice(request, "an encoder", project.encoder, body.validated_data.get("encoder"))
-        update_project(project, **body.validated_data)
+        body = validated(ProjectSerializer, request.data, partial=True)
+        check_model_choice(request, "an encoder", project.encoder, body.get("encoder"))
+        update_project(project, **body)
         return Response(_render(request, project))
 
     def delete(self, request: Request, project_id: int) -> Response:

@@ -40,9 +40,9 @@ class ReadingSerializer(serializers.Serializer):
     skip_faults = serializers.BooleanField(required=False, help_text="Leave out faulty records.")
     role = serializers.ChoiceField(ROLES, required=False, help_text="For documents that state none.")
 
-    def arguments(self) -> dict[str, Any]:
-        """Those of an import or a preview."""
-        given = self.validated_data
-        options = {field.name: given[field.name] for field in fields(ReadOptions) if field.name in given}
-        ReadOptions.from_json(options)
-        return {"options": options | {"flags": False}, "role": given.get("role")}
+
+def job_arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """Those of an import or a preview, from a `ReadingSerializer`'s fields."""
+    options = {field.name: given[field.name] for field in fields(ReadOptions) if field.name in given}
+    ReadOptions.from_json(options)
+    return {"options": options | {"flags": False}, "role": given.get("role")}

@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 from annotator.api.access import admin_project
 from annotator.api.entities import EntitySerializer, PassageSerializer
 from annotator.api.paging import PAGE_SIZE, PagedSerializer, PageSerializer
+from annotator.api.validation import validated
 from annotator.kb.models import FormerEntity
 from annotator.labeling import removed
 
@@ -46,9 +47,8 @@ class RemovedEntitiesView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Each removed entity with its labels, which are not used until it is settled. Those come first."""
         project = admin_project(request, project_id)
-        query = PageSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        found, end = removed.listed(project), query.validated_data["page"] * PAGE_SIZE
+        query = validated(PageSerializer, request.query_params)
+        found, end = removed.listed(project), query["page"] * PAGE_SIZE
         page = {
             "count": len(found),
             "more": len(found) > end,
@@ -64,7 +64,6 @@ class RemovedEntityView(APIView):
         """Settles all its labels at once, free of charge. A later call changes the choice."""
         project = admin_project(request, project_id)
         entity = get_object_or_404(project.former_entities, pk=removed_id)
-        body = SuccessorSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        removed.settle(project, entity, body.validated_data["successor"])
+        body = validated(SuccessorSerializer, request.data)
+        removed.settle(project, entity, body["successor"])
         return Response(status=204)

@@ -13,6 +13,7 @@ from annotator.api.access import admin_project, caller
 from annotator.api.entities import EntitySerializer, PassageSerializer
 from annotator.api.labeling import VerdictSerializer
 from annotator.api.paging import PagedSerializer, PageSerializer, paged
+from annotator.api.validation import validated
 from annotator.labeling import agreement, history, review
 from annotator.labeling.models import Answer, Pick, Review
 from annotator.projects.models import Project
@@ -76,9 +77,7 @@ class LabelsView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Every mention that someone answered or decided, with its history, the last changed first."""
         project = admin_project(request, project_id)
-        query = LabelFilterSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        wanted = query.validated_data
+        wanted = validated(LabelFilterSerializer, request.query_params)
         answered, decided = Max("assignments__answer__created_at"), Max("decision__created_at")
         picks = project.picks.annotate(
             changed=Greatest(Coalesce(answered, decided), Coalesce(decided, answered))
@@ -97,12 +96,9 @@ class ReviewsView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """The mentions with an unsettled disagreement, flag or suspect label, oldest first."""
         project = admin_project(request, project_id)
-        query = PageSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
+        query = validated(PageSerializer, request.query_params)
         unsettled = Review.objects.filter(pick=OuterRef("pk"), decision=None)
-        return _render(
-            project, project.picks.filter(Exists(unsettled)).order_by("id"), **query.validated_data
-        )
+        return _render(project, project.picks.filter(Exists(unsettled)).order_by("id"), **query)
 
 
 class DecisionSerializer(VerdictSerializer):
@@ -115,9 +111,8 @@ class DecisionView(APIView):
         """Sets the mention's label, whatever experts answered, and settles its reviews. It is free."""
         project = admin_project(request, project_id)
         pick = get_object_or_404(project.picks.exclude(state=Pick.State.QUEUED), pk=label_id)
-        body = DecisionSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        review.decide(project, pick, caller(request), **body.validated_data)
+        body = validated(DecisionSerializer, request.data)
+        review.decide(project, pick, caller(request), **body)
         return Response(
             MentionSerializer(history.describe(project, project.picks.filter(pk=label_id))[0]).data
         )

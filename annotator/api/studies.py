@@ -10,6 +10,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project
 from annotator.api.jobs import JobSerializer, StartedSerializer, started
+from annotator.api.validation import validated
 from annotator.training import checks, comparisons, explanations
 from modeling.settings import MODELS, STRATEGIES
 
@@ -60,9 +61,8 @@ class ExplanationsView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """The finished job's `result` takes the live linker's scores for one mention apart."""
         project = admin_project(request, project_id)
-        body = ExplainSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return started(explanations.start(project, **body.validated_data))
+        body = validated(ExplainSerializer, request.data)
+        return started(explanations.start(project, **body))
 
 
 class CompareSerializer(serializers.Serializer):
@@ -111,6 +111,5 @@ class ComparisonView(APIView):
     def post(self, request: Request, project_id: int) -> Response:
         """Simulates labelling with each strategy and model, on a pool that was imported fully labelled."""
         project = admin_project(request, project_id)
-        body = CompareSerializer(data=request.data)
-        body.is_valid(raise_exception=True)
-        return started(comparisons.start(project, **body.validated_data))
+        body = validated(CompareSerializer, request.data)
+        return started(comparisons.start(project, **body))

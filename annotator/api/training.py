@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 
 from annotator.api.access import admin_project
 from annotator.api.jobs import JobSerializer, StartedSerializer, started
+from annotator.api.validation import validated
 from annotator.labeling import series
 from annotator.labeling.models import ScoredOn
 from annotator.training import fine_tuning, versions
@@ -42,9 +43,8 @@ class CurveView(APIView):
     def get(self, request: Request, project_id: int) -> Response:
         """Accuracy with its 95% interval for each version of every model in the series, oldest first."""
         project = admin_project(request, project_id)
-        query = MetricSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        metric, current = query.validated_data["metric"], series.current(project)
+        query = validated(MetricSerializer, request.query_params)
+        metric, current = query["metric"], series.current(project)
         points = versions.curve(project, current, metric) if current else []
         curve = {
             "spent": project.spent,
