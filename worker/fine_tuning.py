@@ -20,6 +20,7 @@ from modeling.learning import fine_tuning
 from modeling.linker import Linker
 from modeling.records import Labels, Prediction
 from modeling.refined import checkpoint
+from modeling.refined.fine_tuning import STEPS_IN_SHOWN_LOSS
 from modeling.refined.model import RefinedModel
 from modeling.settings import FINE_TUNED_MODELS, Settings
 from worker.background import borrowed_workspace, in_slices
@@ -51,7 +52,7 @@ def fine_tune(lease: Lease) -> None:
     current = series.current(project)
     if current is None or not current.encoded:
         raise InputError("The project's data changed before the fine-tuning ended. Start it again.")
-    if not lease.job.result:
+    if not lease.job.step:
         lease.report("Preparing to fine-tune", 0)
     with borrowed_workspace(lease) as workspace:
         labels, cost = _labels_at_start(lease, workspace)
@@ -60,7 +61,7 @@ def fine_tune(lease: Lease) -> None:
             if stage.checkpoint:
                 lease.keep_file(stage.checkpoint)
             lease.report(stage.doing, stage.share)
-            lease.keep(steps=len(stage.losses), losses=_thinned(stage.losses))
+            lease.keep(steps=len(stage.losses), losses=loss_curve(stage.losses))
             if stage.linker:
                 _store(lease, workspace, stage, series=current, labels=stage.linker.labels, **cost)
                 break
@@ -125,7 +126,7 @@ def _store(lease: Lease, workspace: Workspace, last: Stage, **fields: Any) -> No
         lease.finish(**lease.job.result, labels=linker.labels, versions=numbers)
 
 
-def _thinned(losses: Sequence[float]) -> list[tuple[int, float]]:
-    """Steps, each with the mean loss since the one before."""
-    stretches = blocks(len(losses), len(losses) // SHOWN_LOSSES + 1)
-    return [(stretch.stop, round(fmean(losses[stretch]), 4)) for stretch in stretches]
+def loss_curve(losses: Sequence[float]) -> list[tuple[int, float]]:
+    """Steps, each with the running mean that the progress showed then. One batch's loss is mostly noise."""
+    steps = [stretch.stop for stretch in blocks(len(losses), len(losses) // SHOWN_LOSSES + 1)]
+    return [(step, round(fmean(losses[:step][-STEPS_IN_SHOWN_LOSS:]), 4)) for step in steps]

@@ -11,8 +11,10 @@ from annotator.projects.models import Project
 from annotator.training import fine_tuning, versions
 from annotator.training.models import Version
 from modeling import learning
+from modeling.refined.fine_tuning import History
 from tests.app.sample import ENTITIES, documents, json_lines, stored, truth, work, work_all
 from tests.live import serve, wait_until
+from worker.fine_tuning import SHOWN_LOSSES, loss_curve
 from worker.tasks import attempt_job
 
 
@@ -62,6 +64,24 @@ def test_the_recommendation_follows_the_held_out_training_labels(admin, taught):
     )
     assert fine_tuning.recommended_model(taught) == "combined"
     assert versions.latest(taught) == live
+
+
+@pytest.mark.parametrize("steps", [1, 26, 1001])
+def test_the_loss_curve_ends_on_the_loss_that_the_progress_shows(steps):
+    losses = [float(step % 7) for step in range(steps)]
+    curve = loss_curve(losses)
+    assert len(curve) <= SHOWN_LOSSES
+    assert curve[-1] == (steps, pytest.approx(History(losses=losses).loss, abs=1e-4))
+
+
+def test_a_retried_fine_tuning_says_that_it_is_preparing(admin, taught, monkeypatch):
+    job, said = admin.post("./fine-tuning/").json()["job"], []
+    fine_tunings().update(result={"steps": 9})
+    admin.post(f"jobs/{job}/cancel/")
+    admin.post(f"jobs/{job}/retry/")
+    monkeypatch.setattr("worker.fine_tuning._stages", lambda *_: said.append(fine_tunings().get().step) or [])
+    attempt_job(job)
+    assert said == ["Preparing to fine-tune"]
 
 
 @pytest.mark.slow
