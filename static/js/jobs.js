@@ -66,7 +66,8 @@ function resultLines(result, samples) {
   const counts = Object.entries(COUNTED)
     .filter(([many]) => many in result)
     .map(([many, one]) => count(result[many], one, many));
-  const subject = "version" in result && `Version ${result.version}`;
+  const model = result.model ? ` (${result.model})` : "";
+  const subject = "version" in result && `Version ${result.version}${model}`;
   const summary = [subject, counts.join(", ")].filter(Boolean).join(": ");
   const examples = (result.samples ?? []).map((sample) =>
     element("li", { className: "badge", dir: "auto" }, sample),

@@ -22,3 +22,7 @@ def test_a_fine_tuning_adds_its_curves_for_all_overshadowed_and_common_mentions(
         for model in "refined", "combined":
             expect(page.locator("#points tr", has_text=model).locator("td").last).to_have_text(str(count))
         expect(page.locator("#chart .legend li")).to_contain_text(["Live", "Fine-tuned", "Combined"])
+
+    expect(page.locator("#model-rows tr")).to_have_count(3)
+    click(page, "Download a linker", role="link")
+    expect(page.locator("#models label:has(:checked) .badge")).to_be_visible()

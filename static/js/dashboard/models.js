@@ -53,6 +53,7 @@ function recommendation({ models, recommended }) {
 export async function showModels() {
   const found = await api("GET", `${project}models/`);
   byId("models").hidden = found.models.length === 0;
+  byId("download-linker").search = `model=${found.recommended}`;
   say("recommendation", ...recommendation(found));
   draw(byId("model-rows"), found, () => found.models.map((model) => modelRow(model, found.recommended)));
 }
@@ -71,8 +72,8 @@ export async function showFineTuning() {
   if (losses.length < 2) return;
   say(
     "loss-note",
-    `The loss is ${losses.at(-1)[1].toFixed(2)} after ${count(job.result.steps, "step")}.`,
-    "It jumps when the warm-up ends, and should then fall.",
+    `The loss, as a running mean, is ${losses.at(-1)[1].toFixed(2)} after ${count(job.result.steps, "step")}.`,
+    "It rises when the warm-up gives way to your labels, which are harder.",
   );
   lossChart.show([{ tone: "tone-1", dots: false, points: losses.map(([x, y]) => ({ x, y })) }]);
 }

@@ -5,7 +5,9 @@ import { byId, draw, element } from "../dom.js";
 import { count, interval, moment, percent } from "../format.js";
 
 const group = byId("models");
-const { live, preferred } = group.dataset;
+const { live } = group.dataset;
+// The dashboard's link names the model that it recommends.
+const preferred = new URLSearchParams(location.search).get("model") ?? group.dataset.preferred;
 const rows = new Map([...group.querySelectorAll("[data-model]")].map((row) => [row.dataset.model, row]));
 const particular = byId("earlier").querySelector("input");
 const versionList = byId("earlier").querySelector("select");
