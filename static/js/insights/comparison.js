@@ -19,10 +19,14 @@ const choices = (name) => [...form.querySelectorAll(`[name=${name}]`)];
 const position = (name, value) => choices(name).findIndex((choice) => choice.value === value);
 const words = (name, value) => choices(name)[position(name, value)].dataset.title;
 
+function titleOf({ strategy, model }, curves) {
+  const alone = curves.every((curve) => curve.model === model);
+  return `${words("strategies", strategy)}${alone ? "" : ` (${words("models", model).toLowerCase()})`}`;
+}
+
 /** A strategy keeps its colour, and a second model is dashed. */
 function lineOf({ strategy, model, points }, curves) {
-  const alone = curves.every((curve) => curve.model === model);
-  const title = `${words("strategies", strategy)}${alone ? "" : `, ${model}`}`;
+  const title = titleOf({ strategy, model }, curves);
   return {
     title,
     tone: `tone-${position("strategies", strategy)}`,
@@ -35,10 +39,10 @@ function lineOf({ strategy, model, points }, curves) {
   };
 }
 
-function standingRow({ strategy, model, seeds, points }) {
+function standingRow({ strategy, model, seeds, points }, curves) {
   const last = points.at(-1);
   return figureRow(
-    [`${words("strategies", strategy)} `, element("small", {}, `${strategy}, ${model}`)],
+    [titleOf({ strategy, model }, curves), element("br"), element("small", {}, `${strategy}, ${model}`)],
     number(last.labels),
     percent(last.accuracy),
     interval(last),
@@ -51,7 +55,7 @@ function showCurves(curves) {
   const lines = curves.map((curve) => lineOf(curve, curves));
   chart.show(lines);
   const ranked = curves.toSorted((a, b) => b.points.at(-1).accuracy - a.points.at(-1).accuracy);
-  draw(byId("standings"), curves, () => ranked.map(standingRow));
+  draw(byId("standings"), curves, () => ranked.map((curve) => standingRow(curve, curves)));
   const heads = lines.map(({ title }) => element("th", { className: "end" }, title));
   draw(byId("compared-head"), curves, () => [element("tr", {}, element("th", {}, "Labels"), ...heads)]);
   draw(byId("compared-points"), curves, () =>
