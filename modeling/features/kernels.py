@@ -1,9 +1,15 @@
 """Faster matrix products for a frozen transformer on the CPU."""
 
+import os
 from functools import partial
 
 import torch
 from torch.nn import functional
+
+# oneDNN and PyTorch each keep a kernel for the last 1,024 shapes. Batches of text rarely repeat a shape, so
+# that gains nothing, and the kept kernels fragment the heap by gigabytes. Both read these at first use.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "64")
 
 
 def use_onednn(model: torch.nn.Module) -> None:
