@@ -1,7 +1,7 @@
 """Learning curves, with a labelled pool standing in for the expert."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from modeling.corpus import Corpus
 from modeling.evaluation.report import Report, evaluate
@@ -32,9 +32,34 @@ def learning_curve(
     budgets: Sequence[int],
     settings: Settings,
     progress: Progress = silent,
-) -> Iterator[Point]:
-    for budget, linker in linkers(corpus, pool, budgets, settings, progress):
-        yield Point(budget, linker.labels, evaluate(linker, corpus, test, progress))
+) -> list[Point]:
+    return learning_curves(corpus, pool, test, budgets, [settings], progress)[0]
+
+
+def runs_of(variants: Sequence[Settings]) -> list[list[Settings]]:
+    """The variants, with those together that one fine-tuning serves."""
+    runs: dict[Settings, list[Settings]] = {}
+    for settings in variants:
+        shared = replace(settings, model="combined") if settings.fine_tuned else settings
+        runs.setdefault(shared, []).append(settings)
+    return list(runs.values())
+
+
+def learning_curves(
+    corpus: Corpus,
+    pool: Labels,
+    test: Labels,
+    budgets: Sequence[int],
+    run: Sequence[Settings],
+    progress: Progress = silent,
+) -> list[list[Point]]:
+    """A curve for each variant in one of `runs_of`."""
+    curves: list[list[Point]] = [[] for _ in run]
+    for budget, trained in linkers(corpus, pool, budgets, run[0], progress):
+        for settings, curve in zip(run, curves, strict=True):
+            linker = trained.as_model(settings.model) if settings.fine_tuned else trained
+            curve.append(Point(budget, linker.labels, evaluate(linker, corpus, test, progress)))
+    return curves
 
 
 def linkers(

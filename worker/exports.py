@@ -48,7 +48,7 @@ def export_linker(lease: Lease) -> None:
             "This version is from before the project’s data or settings last changed. "
             "Its bundle holds today’s knowledge base, with which it was not scored."
         )
-    path = lease.scratch / "linker.zip"
+    path = lease.scratch / (f"{version.model}-linker.zip" if linker.settings.fine_tuned else "linker.zip")
     save_bundle(
         path,
         linker,

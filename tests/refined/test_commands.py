@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from modeling.formats import document_json, entity_json
+from modeling.refined.fine_tuning import FineTuning
 from tests.cli.commands import lines, run, write
 from tests.modeling.sample import ENTITIES, LABELLED
 from tests.refined.sample import POOL, TAUGHT
@@ -32,7 +33,9 @@ def test_a_bundle_links_when_its_encoder_is_gone(model, kb, documents, tiny, tmp
     assert load(bundle).link("Paris", [(0, 5)])[0].candidates[0].id == "paris"
 
 
-def test_simulate_draws_a_curve_for_each_model(kb, documents, tiny, tmp_path):
+def test_simulate_draws_both_models_from_one_fine_tuning_a_budget(kb, documents, tiny, tmp_path, monkeypatch):
+    finished, finish = [], FineTuning.linker
+    monkeypatch.setattr(FineTuning, "linker", lambda run: finished.append(run) or finish(run))
     test = write(tmp_path / "test.jsonl", map(document_json, LABELLED))
     options = "--model", "refined,combined", "--budgets", "0,5", "--seeds", 1, "--encoder", tiny, "--json"
     result = run("simulate", "--kb", kb, "--pool", documents, "--test", test, *options)
@@ -41,3 +44,4 @@ def test_simulate_draws_a_curve_for_each_model(kb, documents, tiny, tmp_path):
         ("refined", [0, 5]),
         ("combined", [0, 5]),
     ]
+    assert len(finished) == 2

@@ -46,7 +46,7 @@ def history(halves, settings, paid=None, train=lambda pool: learning.train):
         predictions.append(linker.predict(corpus, spans_of(pool + test)))
 
     with patch.multiple(simulation, select=select, evaluate=evaluate, train=train(labels_of(pool))):
-        list(simulation.learning_curve(corpus, labels_of(pool), labels_of(test), BUDGETS, settings))
+        simulation.learning_curve(corpus, labels_of(pool), labels_of(test), BUDGETS, settings)
     return picks, predictions
 
 

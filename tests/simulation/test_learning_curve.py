@@ -14,7 +14,7 @@ def used(halves):
 
 def curve(halves, corpus, budgets, **settings):
     pool, test = labels_of(halves.pool), labels_of(halves.test)
-    return list(learning_curve(corpus, pool, test, budgets, Settings(**settings)))
+    return learning_curve(corpus, pool, test, budgets, Settings(**settings))
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

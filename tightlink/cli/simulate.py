@@ -14,7 +14,7 @@ from modeling.candidates.detection_settings import DetectionSettings
 from modeling.errors import InputError
 from modeling.progress import Progress
 from modeling.records import Document, Labels, labels_of
-from modeling.settings import ALL_MODELS, STRATEGIES
+from modeling.settings import ALL_MODELS, STRATEGIES, Settings
 from tightlink.cli import options
 from tightlink.cli.console import errors, progress_bar
 from tightlink.cli.groups import with_groups
@@ -81,16 +81,17 @@ def simulate(
 
     embeddings = Embeddings(variants[0].encoder_name, training.device)
     corpus = Corpus(knowledge, pool_documents + test_documents, embeddings, retrieve=training.retrieve)
-    curves = []
+    runs = [(run, seed) for run in simulation.runs_of(variants) for seed in range(seeds)]
+    found: dict[Settings, list[list[simulation.Point]]] = {settings: [] for settings in variants}
     with progress_bar() as progress:
         corpus.prepare(list(scored), progress)
-        for number, settings in enumerate(variants):
-            runs = []
-            for seed in range(seeds):
-                report = _within(progress, number * seeds + seed + 1, len(variants) * seeds)
-                seeded = replace(settings, seed=seed)
-                runs.append(list(simulation.learning_curve(corpus, payable, scored, stops, seeded, report)))
-            curves.append(Curve(settings, runs))
+        for number, (run, seed) in enumerate(runs, 1):
+            seeded = [replace(settings, seed=seed) for settings in run]
+            report = _within(progress, number, len(runs))
+            drawn = simulation.learning_curves(corpus, payable, scored, stops, seeded, report)
+            for settings, points in zip(run, drawn, strict=True):
+                found[settings].append(points)
+    curves = [Curve(settings, by_seed) for settings, by_seed in found.items()]
 
     if as_json:
         conditions = {"pool": len(payable), "test": len(scored), "in_kb_only": in_kb_only, "seeds": seeds}
