@@ -89,7 +89,7 @@ class Runs:
         task = self._task(name)
         started = time.process_time()
         run = self._start(task, count, debias, seed)
-        run.advance()
+        run.finish()
         linker = run.linker()
         result = {"seconds": time.process_time() - started, "steps": len(run.history.losses)}
         result |= _scored(linker, task)
@@ -104,7 +104,8 @@ class Runs:
         training = dict.fromkeys(runs, 0.0)
         while any(run.share < 1 for run in runs.values()):
             for debias, run in runs.items():
-                training[debias] += _seconds(partial(run.advance, 0))
+                if run.share < 1:
+                    training[debias] += _seconds(run.step)
         linkers, spans = {debias: run.linker() for debias, run in runs.items()}, list(task.held_out)[:TIMED]
         turns = [
             {
@@ -125,7 +126,7 @@ class Runs:
         run = FineTuning(
             task.corpus, self._labels(task, ROBERTA_LABELS, settings), settings, (), None, preset
         )
-        seconds = _seconds(run.advance)
+        seconds = _seconds(run.finish)
         losses = run.history.losses
         return {"losses": losses, "fold_losses": run.history.fold_losses, "seconds": seconds}
 

@@ -37,7 +37,7 @@ def train(
     """
     if settings.fine_tuned:
         run = fine_tuning(corpus, labels, settings, pool=pool, progress=progress)
-        run.advance(progress=progress)
+        run.finish(progress)
         return run.linker()
     spans = sorted(labels)
     corpus.prepare(spans, progress)
@@ -57,7 +57,7 @@ def fine_tuning(
     checkpoints: Path | None = None,
     progress: Progress = silent,
 ) -> "FineTuning":
-    """What `train` does for a fine-tuned model, to be advanced in slices and resumed from `checkpoints`."""
+    """What `train` does for a fine-tuned model, to be run step by step and resumed from `checkpoints`."""
     from modeling.refined.fine_tuning import FineTuning
 
     unlabelled = _first_documents(sorted({*pool} - labels.keys()), WARM_UP_SAMPLE_SIZE, settings.seed)

@@ -34,20 +34,8 @@ class JobSerializer(serializers.ModelSerializer):
     class Meta:
         model = Job
         fields = (
-            *(
-                "id",
-                "kind",
-                "title",
-                "name",
-                "state",
-                "progress",
-                "step",
-                "error",
-                "result",
-                "retryable",
-                "download",
-            ),
-            *("created_at", "started_at", "finished_at"),
+            *("id", "kind", "title", "name", "state", "progress", "step", "error", "result"),
+            *("retryable", "download", "created_at", "started_at", "finished_at"),
         )
 
     def get_download(self, job: Job) -> str | None:

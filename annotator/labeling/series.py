@@ -13,7 +13,7 @@ from annotator.jobs.services import enqueue
 from annotator.labeling.models import Holdout, Pick, ScoredOn, Series
 from annotator.prepared import Prepared
 from annotator.projects.models import Project
-from modeling.evaluation.audit import PASSAGE_CHARACTERS, RESERVE_SIZE, audit_rank, plan_audit
+from modeling.evaluation.audit import RESERVE_SIZE, audit_rank, passage_of, plan_audit
 from modeling.records import NIL, Document, Label, Span, labels_of, spans_of
 
 
@@ -35,7 +35,7 @@ class Split:
 
     def covers(self, span: Span) -> bool:
         """Whether any span, a mention's or not, lies in a document or passage that is set aside."""
-        names = span.document, f"{span.document}#{span.start // PASSAGE_CHARACTERS}"
+        names = span.document, passage_of(span)
         return any((span.document, name) in self._clusters for name in names)
 
 

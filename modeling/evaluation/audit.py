@@ -14,6 +14,11 @@ PASSAGE_CHARACTERS = 1000
 FRONT_LOADING = 2
 
 
+def passage_of(span: Span) -> str:
+    """Its cluster's name, where documents are too few to be the clusters. Projects store these names."""
+    return f"{span.document}#{span.start // PASSAGE_CHARACTERS}"
+
+
 def plan_audit(documents: Sequence[Document], *, seed: int, share: float = 0.2) -> dict[Span, str]:
     """The mentions to set aside, each with the name of its cluster: a document, or a passage of one.
 
@@ -24,10 +29,7 @@ def plan_audit(documents: Sequence[Document], *, seed: int, share: float = 0.2) 
         document for document in documents if document.mentions and labelled.keys().isdisjoint(document.spans)
     ]
     by_passage = len(untouched) < FEW_DOCUMENTS
-    clusters = {
-        span: f"{span.document}#{span.start // PASSAGE_CHARACTERS}" if by_passage else span.document
-        for span in spans_of(documents)
-    }
+    clusters = {span: passage_of(span) if by_passage else span.document for span in spans_of(documents)}
     free = set(clusters.values()) - {clusters[span] for span in labelled}
     ordered = sorted(free, key=lambda cluster: stable_rank(seed, "cluster", cluster))
     chosen = set(ordered[: min(math.ceil(share * len(ordered)), len(ordered) // 2)])

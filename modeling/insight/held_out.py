@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from modeling.corpus import Corpus
-from modeling.evaluation.audit import PASSAGE_CHARACTERS
+from modeling.evaluation.audit import passage_of
 from modeling.evaluation.metrics import Outcome
 from modeling.hashing import stable_rank
 from modeling.insight.thresholds import Judged
@@ -41,10 +41,7 @@ class HeldOut:
 def held_out_folds(corpus: Corpus, labels: Labels, linker: Linker) -> Iterator[list[HeldOut]]:
     """A fold at a time, each predicted by a linker like `linker` that was trained on the others."""
     few = len({span.document for span in labels}) < FEW_DOCUMENTS
-    clusters = {
-        span: f"{span.document}#{span.start // PASSAGE_CHARACTERS}" if few else span.document
-        for span in sorted(labels)
-    }
+    clusters = {span: passage_of(span) if few else span.document for span in sorted(labels)}
     ordered = sorted(set(clusters.values()), key=lambda name: stable_rank(linker.settings.seed, "fold", name))
     for fold in range(FOLDS):
         hidden = set(ordered[fold::FOLDS])

@@ -1,7 +1,5 @@
 """One fine-tuning, which can be paused, cancelled, killed and resumed without changing its result."""
 
-import math
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -33,7 +31,6 @@ from modeling.settings import Settings
 PATIENCE = 2
 # A smaller rise in the fold's loss is chance, or growing confidence, and the later epoch ranks better.
 HARMLESS_RISE = 0.05
-SECONDS_BETWEEN_CHECKPOINTS = 60
 STEPS_IN_SHOWN_LOSS = 10
 
 
@@ -87,23 +84,9 @@ class FineTuning:
     def share(self) -> float:
         return self.history.step / len(self.course.steps) if self.course.steps else 1.0
 
-    def advance(self, seconds: float = math.inf, progress: Progress = silent) -> bool:
-        """Train for about `seconds`, and at least one step. Returns whether training has ended.
-
-        `progress` is called between steps, and may raise to cancel.
-        """
-        started = saved = time.monotonic()
+    def finish(self, progress: Progress = silent) -> None:
         while self.share < 1:
-            report = self.step()
-            now = time.monotonic()
-            pausing = now - started >= seconds or self.share == 1
-            if pausing or now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
-                self.save()
-                saved = time.monotonic()
-            progress(report, self.share)
-            if pausing:
-                break
-        return self.share == 1
+            progress(self.step(), self.share)
 
     def step(self) -> str:
         """Take the next step, and say in the user's words how training is going."""
@@ -121,9 +104,7 @@ class FineTuning:
         return f"{'Warming up' if step.stage == WARM_UP else 'Fine-tuning'}, loss {history.loss:.2f}"
 
     def save(self) -> None:
-        """Write a checkpoint, if the run has a folder for one."""
-        if not self._folder:
-            return
+        assert self._folder, "the run has no folder for a checkpoint"
         notes = {
             "history": asdict(self.history),
             "verdict": self._verdict and asdict(self._verdict),

@@ -39,7 +39,7 @@ def start(corpus, tiny):
 @pytest.fixture(scope="session")
 def finished(start):
     run = start()
-    run.advance()
+    run.finish()
     return run
 
 

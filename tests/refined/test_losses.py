@@ -22,7 +22,7 @@ def reached(run, loss):
 
 
 def weights_after(run):
-    run.advance()
+    run.finish()
     return torch.cat([value.detach().flatten() for value in run.reader.network.parameters()])
 
 
