@@ -29,10 +29,6 @@ from annotator.projects.models import Project
 Content = StagedFile.Content
 
 
-class UploadSerializer(serializers.Serializer):
-    file = serializers.FileField(allow_empty_file=True)
-
-
 class FilesSerializer(serializers.Serializer):
     file = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
