@@ -67,7 +67,7 @@ def stage(project: Project, file: IO[bytes], *, name: str, content: str) -> Stag
 
 
 def _previews(project: Project, staged_id: int) -> list[int]:
-    previews = project.jobs.filter(lane=Kind.PREVIEW).only("arguments")
+    previews = project.jobs.filter(lane=Kind.PREVIEW).only("project", "arguments")
     return [job.pk for job in previews if job.arguments["upload_id"] == staged_id]
 
 

@@ -160,5 +160,6 @@ def drafted(project: Project, choices: Sequence[Choice]) -> list[Pick]:
 
 def replace(project: Project, drafts: Sequence[Pick]) -> None:
     """Call it with the project locked. Mentions handed out since they were chosen are left as they are."""
-    project.picks.filter(state=Pick.State.QUEUED).only("id").delete()
+    # A related manager reads each row's project, which would cost a query if it were deferred.
+    project.picks.filter(state=Pick.State.QUEUED).only("project").delete()
     Pick.objects.bulk_create(drafts, ignore_conflicts=True)

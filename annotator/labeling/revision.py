@@ -34,7 +34,7 @@ class Revision:
     def _open_picks(self) -> list[Pick]:
         handed_out = self._project.picks.exclude(state=Pick.State.QUEUED)
         waiting = handed_out.exclude(state=Pick.State.ANSWERED, awaits_second=False)
-        return list(waiting.only("candidates"))
+        return list(waiting.only("project", "candidates"))
 
     @cached_property
     def _former(self) -> list[FormerEntity]:

@@ -8,8 +8,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from rest_framework.test import APIClient
 
+from annotator.labeling import queue
 from annotator.labeling.models import Assignment
-from annotator.projects.models import Invitation
+from annotator.projects.models import Invitation, Project
 from tests.app.sample import ENTITIES, documents, work
 
 
@@ -141,3 +142,12 @@ def test_the_queries_of_an_answer_and_of_the_history_do_not_grow(admin, expert, 
     early = queries()
     expert.label(5)
     assert queries() == early
+
+
+def test_replacing_the_queue_costs_no_query_for_each_pick(admin, with_pool):
+    project = Project.objects.get(pk=admin.project)
+    queued = project.picks.count()
+    with CaptureQueriesContext(connection) as captured:
+        queue.replace(project, [])
+    assert not project.picks.exists()
+    assert len(captured) < queued
