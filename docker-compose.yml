@@ -68,24 +68,29 @@ services:
       start_period: 30s
 
   # A worker for each queue, so that an import or an encoding never delays the next mention.
+  # On a busy host they give way to the web server, whose share is the default 1024.
   worker-quick:
     <<: *worker
     command: tightlink worker --queues quick --heartbeat /tmp/heartbeat
+    cpu_shares: 512
 
   worker-bulk:
     <<: *worker
     command: tightlink worker --queues bulk --heartbeat /tmp/heartbeat
+    cpu_shares: 256
 
   # The gpu queue on the CPU. The empty profile is the one in force when none is named.
   worker-cpu:
     <<: *worker
     profiles: ["", cpu]
     command: &gpu-queue tightlink worker --queues gpu --heartbeat /tmp/heartbeat
+    cpu_shares: 64
 
   worker-gpu:
     <<: *worker
     profiles: [gpu]
     command: *gpu-queue
+    cpu_shares: 64
     build:
       context: .
       args:

@@ -9,6 +9,7 @@ import pytest
 
 from tests.live import ROOT
 from tests.stack import DOCKERFILE, STARTED_BY_DEFAULT
+from worker.process import NICENESS
 
 # Version 1 spells its name otherwise, and lists the services of every profile.
 pytestmark = pytest.mark.skipif(
@@ -40,6 +41,14 @@ def test_the_gpu_profile_puts_a_worker_with_a_gpu_in_place_of_the_one_without():
     assert with_gpu["worker-gpu"]["command"] == usual["worker-cpu"]["command"]
     [device] = with_gpu["worker-gpu"]["deploy"]["resources"]["reservations"]["devices"]
     assert (device["driver"], device["capabilities"]) == ("nvidia", ["gpu"])
+
+
+@pytest.mark.parametrize("profile", ["cpu", "gpu"])
+def test_containers_yield_the_processor_in_the_order_that_plain_processes_do(profile):
+    workers = [found for name, found in services("--profile", profile).items() if name.startswith("worker")]
+    shares = {worker["command"][3]: worker["cpu_shares"] for worker in workers}
+    assert sorted(shares, key=shares.get, reverse=True) == sorted(NICENESS, key=NICENESS.get)
+    assert max(shares.values()) < 1024
 
 
 def test_secrets_come_from_the_environment_and_have_no_default():
