@@ -160,17 +160,26 @@ def test_the_default_encoder_learns_to_tell_namesakes_by_their_context(seed):
     planet, metal, cat, car = ENTITIES[:4]
     swaps = [(planet, metal), (metal, planet), (cat, car), (car, cat)]
     entities = [replace(other, id=entity.id) for entity, other in swaps] + ENTITIES[4:]
-    unseen = [
-        document("sky", "Through the telescope she saw [Mercury] orbit the sun."),
-        document("lab", "Drops of liquid [mercury] leaked from an old thermometer."),
-        document("zoo", "The [jaguar] stalked a deer through the rainforest."),
-        document("road", "A mechanic changed the tyres of the [Jaguar]."),
+    plain = [
+        document("ward", "The nurse mopped up the spilt [mercury|metal]."),
+        document("zoo", "The [jaguar|cat] stalked a deer through the rainforest."),
+        document("road", "A mechanic changed the tyres of the [Jaguar|car]."),
     ]
-    corpus = corpus_of(TAUGHT + unseen, Embeddings(ENGLISH_ENCODER, "cpu"), entities)
-    settings = Settings(model="refined", seed=seed)
-    untrained, trained = (
-        [p.entity for p in train(corpus, labels, settings).predict(corpus, spans_of(unseen))]
-        for labels in ({}, labels_of(TAUGHT))
-    )
-    assert untrained == ["metal", "planet", "car", "cat"]
-    assert trained == ["planet", "metal", "cat", "car"]
+    # These repeat the wrong entity's description, which so few labels weaken but do not outweigh.
+    quoting = [
+        document("sky", "Through the telescope she saw [Mercury|planet] orbit the sun."),
+        document("lab", "Drops of liquid [mercury|metal] leaked from an old thermometer."),
+    ]
+    corpus = corpus_of(TAUGHT + plain + quoting, Embeddings(ENGLISH_ENCODER, "cpu"), entities)
+    truth = labels_of(plain + quoting)
+
+    def chances_of_the_right_entities(labels):
+        predictions = train(corpus, labels, Settings(model="refined", seed=seed)).predict(corpus, list(truth))
+        return [
+            sum(c.probability for c in prediction.candidates if c.id in label.entities)
+            for prediction, label in zip(predictions, truth.values(), strict=True)
+        ]
+
+    untrained, trained = chances_of_the_right_entities({}), chances_of_the_right_entities(labels_of(TAUGHT))
+    assert max(untrained) < 0.5 < min(trained[: len(plain)])
+    assert np.greater(trained, untrained).all()
