@@ -68,15 +68,18 @@ class Shift:
     """What experts did. `times` holds each cycle's milliseconds, with any wait for a mention."""
 
     truth: Mapping[Key, str | None]
+    # Whether the reply to an answer brings the next mention, as it does for the labelling page.
+    onward: bool = False
     times: list[float] = field(default_factory=list)
     given: list[Key] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     waited: int = 0
     seconds: float = 0
+    _offers: dict[Client, Any] = field(default_factory=dict)
 
     def cycle(self, expert: Client) -> None:
         began = time.perf_counter()
-        offer = expert.call("POST", f"{expert.project}next/")
+        offer = self._offers.pop(expert, None) or expert.call("POST", f"{expert.project}next/")
         self.waited += offer["state"] != "ready"
         while offer["state"] != "ready":
             assert offer["state"] != "finished", offer["detail"]
@@ -85,7 +88,9 @@ class Shift:
         assignment = offer["assignment"]
         self.given.append(key := (assignment["document"], assignment["start"], assignment["end"]))
         body = {"kind": "entity", "entity": self.truth[key]} if self.truth[key] else {"kind": "nil"}
-        expert.call("PUT", f"assignments/{assignment['id']}/answer/", body)
+        query = "?next=true" if self.onward else ""
+        receipt = expert.call("PUT", f"assignments/{assignment['id']}/answer/{query}", body)
+        self._offers[expert] = receipt.get("next")
         self.times.append(1000 * (time.perf_counter() - began))
 
     def work(

@@ -105,6 +105,11 @@ def without_pauses(data: Path, mode: str, clients: int, cycles: int) -> Record:
         return _figures(Shift(truth).work(invite(site, project, clients), cycles // clients))
 
 
+def in_one_request(data: Path, mode: str, cycles: int) -> Record:
+    with _aida(data, mode) as (site, project, truth):
+        return _figures(Shift(truth, onward=True).work(invite(site, project, 1), cycles))
+
+
 def team(data: Path, mode: str, turns: int) -> Record:
     """A fine-tuning runs beside the retrains, and an admin watches the dashboard."""
     with _aida(data, mode) as (site, project, truth):
@@ -151,6 +156,7 @@ def tables(data: Path, quick: bool) -> dict[str, str]:
     for mode in MODES:
         runs = {
             "1 client": result(without_pauses, mode, 1, cycles),
+            "1 client, one request": result(in_one_request, mode, cycles),
             "10 clients": result(without_pauses, mode, 10, cycles),
             f"{TEAM} experts": result(team, mode, turns),
         }
