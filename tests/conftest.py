@@ -1,3 +1,4 @@
+import math
 import os
 
 import pytest
@@ -12,6 +13,14 @@ def embedding_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("embeddings")
     os.environ["TIGHTLINK_CACHE_DIR"] = str(folder)
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_timed_tidying():
+    """Once any test imports the WSGI entry point, a request could end with a query that no test expects."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("annotator.kb.indexes._next_tidying", math.inf)
+        yield
 
 
 def _fail_if_skipped(report):

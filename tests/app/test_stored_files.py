@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annotator import storage
 from annotator.jobs.models import Job, Kind
+from annotator.kb import indexes
 from annotator.labeling.models import Assignment
 from annotator.projects.models import Project
 from annotator.training import pruning, versions
@@ -68,6 +69,24 @@ def test_a_damaged_search_index_is_fetched_or_built_again(admin, with_kb, settin
     for file in [*settings.DATA_DIR.glob("indexes/*/meta.json"), default_storage.path(*first)]:
         damage(file)
     assert found(admin) == "007" and stored("search") != first
+
+
+def test_a_web_server_drops_unused_search_indexes_when_its_tidying_is_due(
+    admin, with_kb, settings, monkeypatch
+):
+    def copies_after_a_request():
+        indexes.after_request()
+        return set(settings.DATA_DIR.glob("indexes/*"))
+
+    monkeypatch.setattr(indexes, "TIDY_SECONDS", 3600)
+    monkeypatch.setattr(indexes, "_next_tidying", 0)
+    assert found(admin) == "007"
+    (in_use,) = copies_after_a_request()
+    unused = in_use.with_name("unused")
+    unused.mkdir()
+    assert copies_after_a_request() == {in_use, unused}
+    monkeypatch.setattr(indexes, "_next_tidying", 0)
+    assert copies_after_a_request() == {in_use}
 
 
 def test_a_damaged_version_is_never_exported_and_gives_way_to_a_retrain(admin, trained):
